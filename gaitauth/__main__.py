@@ -1,0 +1,5 @@
+import sys
+
+from gaitauth.cli import main
+
+sys.exit(main())

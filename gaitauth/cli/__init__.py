@@ -1,0 +1,53 @@
+"""The `gaitauth` command. Each module in `commands` adds its own through a Typer named `app`."""
+
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from gaitauth.cli import commands
+from gaitauth.cli.console import ExitCode, print_json
+from gaitauth.runtime.errors import GaitAuthError
+
+_TRAINING_MODULES = {"torch", "onnx", "onnxscript", "safetensors", "sklearn"}
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Tell who carries a phone from how they walk.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+    return app
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit code. Bad input gives a message, not a traceback."""
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    try:
+        build_app()(arguments, prog_name="gaitauth")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except GaitAuthError as error:
+        return _fail(str(error), arguments)
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), arguments)
+    except ModuleNotFoundError as error:
+        missing = (error.name or "").partition(".")[0]
+        if missing not in _TRAINING_MODULES:
+            raise
+        extra = "gaze" if arguments[0] == "gaze" else "train"
+        return _fail(f'this command needs {missing}: in the checkout, run pip install ".[{extra}]"', arguments)
+    return ExitCode.OK
+
+
+def _fail(message: str, arguments: list[str]) -> int:
+    if "--json" in arguments:
+        print_json({"error": message})
+    print(f"error: {message}", file=sys.stderr)
+    return ExitCode.ERROR

@@ -1,0 +1,30 @@
+"""Output, exit codes and options that the commands share."""
+
+import json
+from enum import IntEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+
+# Markup is off so that names and paths with brackets print as they are.
+console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
+ModelOption = Annotated[Path | None, typer.Option("--model", help="A bundle folder. Default: the shipped model.")]
+DataOption = Annotated[
+    Path,
+    typer.Option("--data", envvar="GAITAUTH_DATA", help="The folder that holds the data sets."),
+]
+
+
+class ExitCode(IntEnum):
+    OK = 0
+    NO_MATCH = 1
+    ERROR = 2
+    NO_EVIDENCE = 3
+
+
+def print_json(result: Any) -> None:
+    print(json.dumps(result, indent=2, allow_nan=False))

@@ -1,0 +1,1 @@
+"""What a phone runs. Needs numpy and onnxruntime only."""

@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real recordings: data/gait, data/gaze and exports."""
+    root = os.environ.get("GAITAUTH_TEST_DATA")
+    if not root or not Path(root).is_dir():
+        pytest.skip("real recordings are absent: set GAITAUTH_TEST_DATA to their folder")
+    return Path(root)
