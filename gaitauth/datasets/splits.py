@@ -1,0 +1,31 @@
+"""Who trains a model, who tunes it and who tests it. Always by person, so that no one is in two roles."""
+
+import zlib
+from collections.abc import Iterable
+from enum import StrEnum
+
+FOLDS = 6
+TEST_FOLD = 3
+MEASURE_ONLY = ("hapt", "mcgill", "brajdic")  # their terms do not allow shipping weights trained on them
+
+
+class Role(StrEnum):
+    TRAIN = "train"
+    VALIDATION = "validation"
+    TEST = "test"
+
+
+def role_of(dataset: str, person: str, test_fold: int = TEST_FOLD) -> Role:
+    """A person's role in a public set. Another `test_fold` rotates BB-MAS for cross-validation."""
+    if dataset in MEASURE_ONLY:
+        return Role.TEST
+    if dataset == "bbmas":
+        fold = (int(person) - test_fold) % FOLDS
+        return {0: Role.TEST, FOLDS // 2: Role.VALIDATION}.get(fold, Role.TRAIN)
+    return Role.TRAIN
+
+
+def validation_people(people: Iterable[str], share: float) -> set[str]:
+    """A fixed share of a user's own people, at least two, picked by a hash of their names."""
+    shuffled = sorted(people, key=lambda person: (zlib.crc32(person.encode(errors="replace")), person))
+    return set(shuffled[: max(2, round(share * len(shuffled)))]) if share else set()

@@ -1,0 +1,1 @@
+"""Torch modules: shared parts, the two-stream networks and the baselines."""
