@@ -1,0 +1,1 @@
+"""Measuring a recogniser: score tables, error rates, protocols and the report page."""
