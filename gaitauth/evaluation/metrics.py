@@ -13,7 +13,7 @@ Interval = tuple[float, float]
 
 RESAMPLES = 1000
 _TAILS = (0.025, 0.975)
-_GRID_POINTS = 256
+_GRID_POINTS = 1024
 _WEIGHTS_AT_ONCE = 2_000_000
 
 
