@@ -20,8 +20,10 @@ def role_of(dataset: str, person: str, test_fold: int = TEST_FOLD) -> Role:
     if dataset in MEASURE_ONLY:
         return Role.TEST
     if dataset == "bbmas":
-        fold = (int(person) - test_fold) % FOLDS
-        return {0: Role.TEST, FOLDS // 2: Role.VALIDATION}.get(fold, Role.TRAIN)
+        row, fold = divmod(int(person), FOLDS)
+        if fold == test_fold:
+            return Role.TEST
+        return Role.VALIDATION if row % FOLDS == 2 else Role.TRAIN
     return Role.TRAIN
 
 
