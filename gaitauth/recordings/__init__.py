@@ -1,0 +1,6 @@
+"""Files from logging apps, read into a Recording."""
+
+from gaitauth.recordings.options import Overrides
+from gaitauth.recordings.reader import Reading, examine, read_recording
+
+__all__ = ["Overrides", "Reading", "examine", "read_recording"]

@@ -1,0 +1,97 @@
+"""A sensor's time stamps, in seconds."""
+
+import numpy as np
+
+from gaitauth.recordings.clock_text import read_clock_text
+from gaitauth.recordings.columns import Sensor, time_columns, time_unit_in
+from gaitauth.recordings.options import TIME_UNITS, Overrides
+from gaitauth.recordings.tables import Table
+from gaitauth.runtime.errors import ReadError
+
+_LONGEST_STEP_S = 1.1  # steps of 1.1 ms to 1.1 s fit exactly one of s, ms, us and ns
+_SPREADSHEET_DAYS = (20_000, 80_000)  # 1954 to 2119
+_FEW_ROWS = 20
+_GIVE_RATE = "give the sampling rate with --rate-hz (rate_hz=)"
+
+
+def read_times(sensor: Sensor, overrides: Overrides, period_s: float | None, notes: list[str]) -> np.ndarray:
+    """Seconds for each row of the sensor's table, NaN where it has no stamp.
+
+    `period_s` is the period that the file states, which serves only where there are no stamps.
+    """
+    table = sensor.table
+    if overrides.rate_hz:
+        notes.append(f"Rows are evenly spaced at {overrides.rate_hz:g} Hz, as given.")
+        return np.arange(len(table)) / overrides.rate_hz
+    columns = time_columns(table, sensor)
+    clocks = []
+    for column in columns:
+        if clock := _read_column(table, column, overrides.time_unit):
+            if _distinct_share(clock[0]) > 0.25:
+                clocks = [clock]
+                break
+            clocks.append(clock)
+    if clocks:
+        seconds, note = max(clocks, key=lambda clock: _distinct_share(clock[0]))
+        notes.append(note)
+        return seconds
+    if period_s:
+        notes.append(
+            f"There are no time stamps, so rows are {1000 * period_s:g} ms apart, as the title says."
+        )
+        return np.arange(len(table)) * period_s
+    if columns:
+        raise ReadError(
+            f"{table.where(0)}: column {table.header[columns[0]]!r} does not tell the rows' times apart. "
+            f"A spreadsheet may have rounded it: use the app's own export, or {_GIVE_RATE}"
+        )
+    raise ReadError(f"{table.label}: no time column; name one 'time', or {_GIVE_RATE}")
+
+
+def _distinct_share(seconds: np.ndarray) -> float:
+    steps = np.diff(seconds[~np.isnan(seconds)])
+    return float(np.mean(steps != 0)) if len(steps) else 1.0
+
+
+def _read_column(table: Table, column: int, unit: str | None) -> tuple[np.ndarray, str] | None:
+    """Seconds and how they were read, or None where the column is empty or too coarse to be a clock."""
+    name = table.header[column]
+    cells = [] if table.is_numeric(column) else table.texts(column)
+    sample = [cell for cell in cells[:: len(cells) // 100 + 1] if cell]
+    if 2 * sum(":" in cell for cell in sample) > len(sample):
+        stamps, unit, note = (
+            read_clock_text(table, column, cells),
+            "s",
+            f"Time is the clock text in {name!r}.",
+        )
+    elif len(set(sample)) in (1, 2) and len(sample) > 2:  # a date beside the time of day
+        return None
+    else:
+        stamps, note = table.numbers(column), ""
+    known = stamps[~np.isnan(stamps)]
+    steps = np.abs(np.diff(known))
+    if not steps.any():
+        return (stamps, f"Time is {name!r}.") if len(known) == 1 else None
+    reason = "as given"
+    if not unit:
+        unit, reason = time_unit_in(name), "as its name says"
+    if not unit:
+        if len(steps) >= _FEW_ROWS and (steps == 1).all() and known[0] < 1e9:
+            raise ReadError(
+                f"{table.where(0)}: column {name!r} rises by 1 a row, so it may count samples; "
+                f"{_GIVE_RATE}, or its unit with --time-unit"
+            )
+        unit, reason = _infer_unit(known, steps), "judging by its steps"
+    tick_s = np.median(steps[steps > 0]) * TIME_UNITS[unit]
+    if np.mean(steps == 0) > 0.5 and tick_s > _LONGEST_STEP_S:
+        return None
+    return stamps * TIME_UNITS[unit], note or f"Time in {name!r} is in {unit}, {reason}."
+
+
+def _infer_unit(stamps: np.ndarray, steps: np.ndarray) -> str:
+    step = steps[steps <= 10 * np.quantile(steps[steps > 0], 0.9, method="lower")].mean()
+    if _SPREADSHEET_DAYS[0] < np.median(stamps) < _SPREADSHEET_DAYS[1] and step < 2e-5:
+        return "days"
+    if np.median(stamps) < 1 and step < 2e-5:  # a time of day in a spreadsheet
+        return "days"
+    return next((unit for unit in ("s", "ms", "us") if step * TIME_UNITS[unit] < _LONGEST_STEP_S), "ns")

@@ -1,0 +1,34 @@
+"""Tables from delimited text, spreadsheets and JSON records, whatever they measure."""
+
+from gaitauth.recordings.members import ZIP_MAGIC, Member
+from gaitauth.recordings.tables.delimited import read_delimited
+from gaitauth.recordings.tables.records import looks_like_json, read_records
+from gaitauth.recordings.tables.sheets import read_sheets
+from gaitauth.recordings.tables.table import Table
+from gaitauth.runtime.errors import ReadError
+
+__all__ = ["Table", "read_tables"]
+
+_WORKBOOK_MAGIC = (ZIP_MAGIC + b"\3\4", b"\xd0\xcf\x11\xe0")
+_OTHER_FORMATS = {
+    b"MATLAB ": (
+        "a MATLAB .mat file cannot be read. In MATLAB, load it and run "
+        "writetimetable(Acceleration, 'Acceleration.csv') and "
+        "writetimetable(AngularVelocity, 'AngularVelocity.csv'), then give the folder with the CSV files"
+    ),
+    b"SQLite format 3": "an SQLite database cannot be read; export the recording as CSV or JSON",
+    b"\x1f\x8b": "a gzip file cannot be read; unpack it first",
+}
+
+
+def read_tables(member: Member) -> list[Table]:
+    """The tables in a file, told by its content: one per text file, sheet or JSON sensor; none if empty."""
+    head = member.head()
+    for magic, advice in _OTHER_FORMATS.items():
+        if head.startswith(magic) and b"\0" in head:
+            raise ReadError(f"{member.label}: {advice}")
+    if head.startswith(_WORKBOOK_MAGIC):
+        return read_sheets(member)
+    if looks_like_json(head):
+        return read_records(member)
+    return read_delimited(member, member.stem)

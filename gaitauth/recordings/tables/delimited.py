@@ -1,0 +1,146 @@
+"""CSV and its relatives. Sheets and JSON records are written as CSV and read here too."""
+
+import csv
+import io
+import re
+from functools import partial
+from operator import methodcaller
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gaitauth.recordings import limits
+from gaitauth.recordings.members import Member
+from gaitauth.recordings.tables.encoding import to_utf8
+from gaitauth.recordings.tables.layout import Layout, find_layout
+from gaitauth.recordings.tables.numerals import MISSING
+from gaitauth.recordings.tables.table import Body, Table
+from gaitauth.runtime.errors import ReadError
+
+_CHUNK_ROWS = 100_000
+_SPARE_COLUMNS = 64
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_COMMENT = rb'"?#[ a-z].*|```.*'
+_SUMMARY = re.compile(rb'\n"?(?:totals?|sum|average|mean):?"?[,;\t| ].*', re.IGNORECASE)
+_SUMMARY_ROWS = 3
+
+
+def read_delimited(member: Member, name: str, delimiter: str | None = None) -> list[Table]:
+    """The one table in a text file, or none if it is blank."""
+    head = to_utf8(member.head())
+    if len(_CONTROL.findall(head.rstrip(b"\0") or head)) > len(head) / 50:
+        raise ReadError(
+            f"{member.label}: not text, JSON, a spreadsheet or a zip; export the recording as CSV"
+        )
+    if member.size > limits.HEAD_BYTES:
+        head = head.rpartition(b"\n")[0]
+        if not head:
+            raise ReadError(f"{member.label}, line 1: longer than the limit of {limits.HEAD_BYTES:,} bytes")
+    layout = find_layout(head.replace(b"\0", b"").decode(errors="replace"), delimiter)
+    if layout is None:
+        return []
+    if len(layout.header) > limits.MAX_COLUMNS:
+        raise ReadError(f"{member.label}: more than the limit of {limits.MAX_COLUMNS:,} columns")
+    load = partial(parse_rows, member, layout)
+    return [Table(name, member.label, layout.header, layout.preamble, layout.decimal, load)]
+
+
+def parse_rows(member: Member, layout: Layout) -> Body:
+    data, notes = _rows_only(member, layout)
+    line_count = data.count(b"\n")
+    if line_count > limits.MAX_ROWS:
+        raise ReadError(
+            f"{member.label}: more than the limit of {limits.MAX_ROWS:,} rows; split the recording"
+        )
+    width = _width(data, layout, member.label)
+    frame = _parse(data, layout, width, member.label, na_values=MISSING, decimal=layout.decimal)
+    starts = np.arange(len(frame)) if len(frame) == line_count else _row_starts(data, layout, member.label)
+    filled = frame.notna().to_numpy().any(axis=1)
+    lines = starts[: len(frame)] + layout.skipped_lines + 1
+
+    def read_text(column: int) -> pd.Series:
+        return _parse(_rows_only(member, layout)[0], layout, width, member.label, column, dtype=object)[
+            column
+        ]
+
+    return Body(frame if filled.all() else frame[filled], lines[filled], read_text, notes)
+
+
+def _rows_only(member: Member, layout: Layout) -> tuple[bytes, tuple[str, ...]]:
+    """The text below the names, with comments, repeated names and closing totals made blank lines."""
+    data = to_utf8(member.read()).rstrip(b"\0\x1a")
+    start = 0
+    for _ in range(layout.skipped_lines):
+        start = data.find(b"\n", start) + 1 or len(data)
+    notes = []
+    names = re.escape(layout.header_line.encode())
+    data = re.sub(rb"\n(?:%b|%b|[ \t]+)(?=\n)" % (_COMMENT, names or b"#"), b"\n", b"\n%b\n" % data[start:])
+    if b"\0" in data:  # pandas would end a number there
+        data = data.replace(b"\0", "\ufffd".encode())
+    end = max(len(data) - 4096, 0)
+    if 0 < len(_SUMMARY.findall(data, end)) <= _SUMMARY_ROWS:
+        summary = _SUMMARY.search(data, end)
+        if summary and not _SUMMARY.sub(b"", data[summary.start() :]).strip(b"\n,;\t| "):
+            data = data[: summary.start() + 1]
+            notes.append("Left out the totals below the table.")
+    return data[1:], tuple(notes)
+
+
+def _width(data: bytes, layout: Layout, label: str) -> int:
+    """The most cells on any line. Told fewer, pandas would drop the surplus or shift the row."""
+    if layout.delimiter == " ":
+        counts = np.fromiter((len(line.split()) for line in io.BytesIO(data)), np.int32)
+    else:
+        counts = (
+            np.fromiter(map(methodcaller("count", layout.delimiter.encode()), io.BytesIO(data)), np.int32) + 1
+        )
+    if counts.max(initial=0) > 2 * len(layout.header) + _SPARE_COLUMNS:
+        line = counts.argmax() + layout.skipped_lines + 1
+        raise ReadError(f"{label}, line {line}: far more cells than the {len(layout.header)} columns")
+    return int(counts.max(initial=len(layout.header)))
+
+
+def _parse(
+    data: bytes, layout: Layout, width: int, label: str, column: int | None = None, **options: Any
+) -> pd.DataFrame:
+    if not data.strip():
+        return pd.DataFrame(np.empty((0, width)))
+    try:
+        chunks = pd.read_csv(
+            io.BytesIO(data),
+            sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
+            header=None,
+            names=range(width),
+            index_col=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            keep_default_na=False,
+            encoding_errors="replace",
+            chunksize=_CHUNK_ROWS,
+            low_memory=False,
+            **options,
+        )
+        with chunks:
+            return pd.concat(chunk if column is None else chunk[[column]] for chunk in chunks)
+    except (ValueError, OverflowError) as error:
+        odd = (index for index, line in enumerate(io.BytesIO(data)) if line.count(b'"') % 2)
+        if (index := next(odd, None)) is None:
+            raise ReadError(f"{label}: cannot be read as a table ({str(error).strip()})") from error
+        raise _unclosed_quote(label, index, layout) from error
+
+
+def _unclosed_quote(label: str, index: int, layout: Layout) -> ReadError:
+    return ReadError(f"{label}, line {index + layout.skipped_lines + 1}: a quote is not closed; remove it")
+
+
+def _row_starts(data: bytes, layout: Layout, label: str) -> np.ndarray:
+    """The line on which each row starts, where quoted cells hold line breaks."""
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace", newline="\n")
+    reader = csv.reader(text, delimiter=layout.delimiter, skipinitialspace=True)
+    starts = [0]
+    try:
+        starts.extend(reader.line_num for _ in reader)
+    except csv.Error as error:
+        raise _unclosed_quote(label, starts[-1], layout) from error
+    return np.array(starts)
