@@ -17,7 +17,6 @@ from gaitauth.runtime.errors import InputError
 
 _PRIOR = 1e-4 * np.eye(2)  # in deg²: both the precision of the pull and the scale of the noise
 _PRIOR_FREEDOM = 4
-_XX_XY_YY = ([0, 0, 1], [0, 1, 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,29 +40,38 @@ def fit_ou(xy_deg: ArrayLike, attractor_deg: ArrayLike, step_s: float, level: fl
     if not (step_s > 0 and 0 < level < 1):
         raise InputError(f"step_s must be above 0 and level between 0 and 1, not {step_s} and {level}")
     steps, offsets = xy_deg[1:] - xy_deg[:-1], np.asarray(attractor_deg) - xy_deg[:-1]
-    spread = np.linalg.inv(offsets.T @ offsets + _PRIOR)
-    gain = spread @ (offsets.T @ steps)
-    residuals = steps - offsets @ gain
-    scatter = _PRIOR + residuals.T @ residuals + gain.T @ _PRIOR @ gain
+    spread = _inverse(offsets.T @ offsets + _PRIOR)
+    overlap = offsets.T @ steps
+    gain = spread @ overlap
+    scatter = _PRIOR + steps.T @ steps - overlap.T @ gain
     freedom = _PRIOR_FREEDOM + len(steps)
     normal, student, inverse_gamma = _quantiles(freedom, level)
 
-    v_xx, v_xy, v_yy = spread[_XX_XY_YY]
-    s_xx, s_xy, s_yy = entries = scatter[_XX_XY_YY]
-    pull = (gain + gain.T)[_XX_XY_YY] / 2
+    (v_xx, v_xy), (_, v_yy) = spread.tolist()
+    (s_xx, s_xy), (_, s_yy) = scatter.tolist()
+    (g_xx, g_xy), (g_yx, g_yy) = gain.tolist()
+    pull = np.array([g_xx, (g_xy + g_yx) / 2, g_yy]) / step_s
     pull_scale = np.sqrt([v_xx * s_xx, (v_xx * s_yy + v_yy * s_xx + 2 * v_xy * s_xy) / 4, v_yy * s_yy])
-    pull_interval = pull + student * pull_scale / (freedom - 1) ** 0.5
+    pull_interval = pull + student * pull_scale / step_s
 
-    noise = entries / (freedom - 3)
-    noise_interval = inverse_gamma * entries
+    noise = np.array([s_xx, s_xy, s_yy]) / ((freedom - 3) * step_s)
+    noise_interval = inverse_gamma * noise
     # The off-diagonal entry has no simple quantiles, so it gets those of a normal with its variance.
     variance = ((freedom - 1) * s_xy**2 + (freedom - 3) * s_xx * s_yy) / ((freedom - 2) * (freedom - 5))
-    noise_interval[:, 1] = noise[1] + normal * variance**0.5 / (freedom - 3)
-    return Posterior(pull / step_s, pull_interval / step_s, noise / step_s, noise_interval / step_s)
+    noise_interval[:, 1] = noise[1] + normal * (variance**0.5 / ((freedom - 3) * step_s))
+    return Posterior(pull, pull_interval, noise, noise_interval)
+
+
+def _inverse(symmetric: np.ndarray) -> np.ndarray:
+    """At 2 x 2, this takes a fraction of the time of `np.linalg.inv`."""
+    (xx, xy), (_, yy) = symmetric.tolist()
+    return np.array([[yy, -xy], [-xy, xx]]) / (xx * yy - xy * xy)
 
 
 @lru_cache(maxsize=4096)
 def _quantiles(freedom: int, level: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """An interval's ends: in deviations for a normal, in scales for B, and in means for Gamma."""
     tails = np.array([[1 - level], [1 + level]]) / 2
-    inverse_gamma = 0.5 / special.gammainccinv((freedom - 1) / 2, tails)
-    return special.ndtri(tails[:, 0]), special.stdtrit(freedom - 1, tails), inverse_gamma
+    student = special.stdtrit(freedom - 1, tails) / np.sqrt(freedom - 1)
+    inverse_gamma = (freedom - 3) / 2 / special.gammainccinv((freedom - 1) / 2, tails)
+    return special.ndtri(tails[:, 0]), student, inverse_gamma

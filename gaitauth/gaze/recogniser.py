@@ -76,6 +76,12 @@ class GazeRecogniser:
         rows = [model.calibration.llrs(model.classifier, self._describe(trial)) for trial in _listed(trials)]
         return np.reshape(rows, (-1, len(self.people)))
 
+    def mean_llrs(self, trial: GazeTrial) -> dict[str, float]:
+        """Each person's evidence per 2 s of a longer trial; empty if it holds none."""
+        llrs = self.llrs(trial.pieces())
+        llrs = llrs[~np.isnan(llrs[:, 0])]
+        return dict(zip(self.people, llrs.mean(axis=0).tolist(), strict=True)) if len(llrs) else {}
+
     def evidence(self, trial: GazeTrial, name: str) -> list[Evidence]:
         """For `Authenticator.push_evidence`: whether this is `name`, once per 2 s that holds events."""
         if name not in self.people:

@@ -1,7 +1,7 @@
 """A stretch of gaze in degrees, and the screen geometry that turns pixels into them."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -45,11 +45,12 @@ class GazeTrial:
     """Rising times of shape (sample,) and gaze of shape (sample, 2), NaN where tracking was lost.
 
     Trackers sample evenly but stamp unevenly, so samples are taken to be `step_s` apart, except
-    across a gap. A repeated stamp is dropped.
+    across a gap. A repeated stamp is dropped. `assumptions` are what a reader inferred.
     """
 
     time_s: np.ndarray
     xy_deg: np.ndarray
+    assumptions: tuple[str, ...] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
         time_s, xy_deg = checked_times(self.time_s), as_numbers(self.xy_deg, "xy_deg")
@@ -119,12 +120,15 @@ class GazeTrial:
             )
 
 
-def common_rate_hz(trials: Sequence[GazeTrial]) -> float:
-    """The rate that the trials share, or an error."""
+def common_rate_hz(trials: Sequence[GazeTrial], labels: Sequence[str] = ()) -> float:
+    """The rate that the trials share, or an error that names the odd one."""
     rates_hz = [trial.rate_hz for trial in trials if len(trial) >= MIN_SAMPLES]
     if not rates_hz:
         raise InputError("the trials hold no gaze")
     rate_hz = float(np.median(rates_hz))
-    for trial in trials:
-        trial.check_rate(rate_hz)
+    for number, trial in enumerate(trials):
+        try:
+            trial.check_rate(rate_hz)
+        except InputError as error:
+            raise InputError(f"{labels[number] if labels else f'trial {number}'}: {error}") from None
     return rate_hz
