@@ -1,6 +1,25 @@
 """Tell who carries a phone from how they walk."""
 
-from gaitauth.runtime.errors import GaitAuthError
-from gaitauth.runtime.recording import Recording
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["GaitAuthError", "Recording"]
+from gaitauth.runtime import (
+    Authenticator, Decision, Enroller, GaitAuthError, Match, Model, Needs, Profile, Progress,
+    Recording, State, enroll, identify, learn, load_model,
+)
+
+if TYPE_CHECKING:
+    from gaitauth.recordings import read_recording
+
+__version__ = "0.1.0"
+__all__ = [
+    "Authenticator", "Decision", "Enroller", "GaitAuthError", "Match", "Model", "Needs", "Profile", "Progress",
+    "Recording", "State", "enroll", "identify", "learn", "load_model", "read_recording",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "read_recording":  # the readers need pandas, and a phone-like host does not
+        from gaitauth.recordings import read_recording
+
+        return read_recording
+    raise AttributeError(f"module 'gaitauth' has no attribute {name!r}")

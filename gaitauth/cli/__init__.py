@@ -42,7 +42,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if missing not in _TRAINING_MODULES:
             raise
         extra = "gaze" if arguments[0] == "gaze" else "train"
-        return _fail(f'this command needs {missing}: in the checkout, run pip install ".[{extra}]"', arguments)
+        return _fail(
+            f'this command needs {missing}: in the checkout, run pip install ".[{extra}]"', arguments
+        )
     return ExitCode.OK
 
 

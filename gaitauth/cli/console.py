@@ -12,7 +12,9 @@ from rich.console import Console
 console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
-ModelOption = Annotated[Path | None, typer.Option("--model", help="A bundle folder. Default: the shipped model.")]
+ModelOption = Annotated[
+    Path | None, typer.Option("--model", help="A bundle folder. Default: the shipped model.")
+]
 DataOption = Annotated[
     Path,
     typer.Option("--data", envvar="GAITAUTH_DATA", help="The folder that holds the data sets."),

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from gaitauth.networks.autocorrelation import AutoCorrelation
 from gaitauth.networks.carried_state import CarriedState
 from gaitauth.networks.front_end import CHANNEL_SCALES, REST, LogSpectra
-from gaitauth.networks.multiscale import MergedMultiScaleCNN
+from gaitauth.networks.multiscale import MergedMultiScaleCNN, TokenNorm, convolve
 from gaitauth.networks.range_encoding import GaussianRangeEncoding
 
 CHANNELS = 6
@@ -31,20 +31,28 @@ class Layer(nn.Module):
 
     def __init__(self, mixer: nn.Module, width: int, dropout: float) -> None:
         super().__init__()
-        self.norm = nn.BatchNorm1d(width)
+        self.norm = TokenNorm(width)
         self.mixer = mixer
         # Mixers start quiet: a shift of the whole sequence is noise until the tokens mean something.
         self.mixer_gain = nn.Parameter(torch.full((width,), 0.1))
         self.cnn = MergedMultiScaleCNN(width, dropout=dropout)
 
     def forward(self, x: Tensor) -> Tensor:
-        x = x + self.mixer_gain * self.mixer(self.norm(x.flatten(0, 1)).view_as(x))
+        x = x + self.mixer_gain * self.mixer(self.norm(x))
         return x + self.cnn(x)
 
 
-def _convolution(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
-    convolution = nn.Conv1d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm1d(outputs), nn.ReLU())
+class Convolution(nn.Module):
+    """Convolution, batch norm and ReLU along (batch, tokens, width)."""
+
+    def __init__(self, inputs: int, outputs: int, size: int, stride: int = 1) -> None:
+        super().__init__()
+        self.kernel = nn.Conv1d(inputs, outputs, size).weight
+        self.stride = stride
+        self.norm = TokenNorm(outputs)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.norm(convolve(x, self.kernel, self.stride)).relu()
 
 
 class TemporalStream(nn.Module):
@@ -60,20 +68,19 @@ class TemporalStream(nn.Module):
         self.register_buffer("scales", torch.tensor(CHANNEL_SCALES), persistent=False)
         self.register_buffer("rest", torch.tensor(REST), persistent=False)
         sizes = zip((CHANNELS, width // 2, width), (width // 2, width, width), STEM_KERNELS, strict=True)
-        self.stem = nn.Sequential(*(_convolution(*size, stride=2) for size in sizes))
+        self.stem = nn.Sequential(*(Convolution(*size, stride=2) for size in sizes))
         self.positions = GaussianRangeEncoding(tokens, width)
         self.layers = nn.Sequential(
             Layer(AutoCorrelation(tokens, width, 1, key_width=shape.key_width), width, shape.dropout),
             Layer(CarriedState(width, shape.key_width), width, shape.dropout),
         )
-        self.widen = _convolution(width, shape.pooled_width, 1)
+        self.widen = Convolution(width, shape.pooled_width, 1)
 
     def forward(self, signals: Tensor) -> Tensor:
-        x = ((signals - self.rest) * self.scales).mT
+        x = (signals - self.rest) * self.scales
         if self.norm_input:
-            x = nn.functional.layer_norm(x, x.shape[-1:], eps=0.01)
-        tokens = self.stem(x).mT
-        return self.widen(self.layers(self.positions(tokens)).mT).mean(dim=-1)
+            x = nn.functional.layer_norm(x.mT, x.shape[1:2], eps=0.01).mT.contiguous()
+        return self.widen(self.layers(self.positions(self.stem(x)))).mean(dim=1)
 
 
 class ChannelStream(nn.Module):
@@ -83,13 +90,13 @@ class ChannelStream(nn.Module):
         super().__init__()
         width = shape.channel_width
         self.spectra = LogSpectra(length, shape.bins)
-        self.norm = nn.BatchNorm1d(shape.bins)
+        self.norm = TokenNorm(shape.bins)
         self.embed = nn.Linear(shape.bins, width)
         self.positions = GaussianRangeEncoding(CHANNELS, width, ranges=CHANNELS)
         self.layer = Layer(AutoCorrelation(CHANNELS, width, 1, key_width=shape.key_width), width, shape.dropout)
 
     def forward(self, signals: Tensor) -> Tensor:
-        tokens = self.embed(self.norm(self.spectra(signals).mT).mT)
+        tokens = self.embed(self.norm(self.spectra(signals)))
         return self.layer(self.positions(tokens)).flatten(1)
 
 

@@ -32,10 +32,10 @@ class SensorPairer:
         self._acc = np.empty((0, 4))
         self._gyro = np.empty((0, 4))
 
-    def add_acc(self, rows: np.ndarray, *, wait: bool = True) -> Samples:
+    def add_acc(self, rows: np.ndarray) -> Samples:
         self._acc = np.concatenate([self._acc, rows])
         # Counted from the batch's start: the gyroscope's batch for the same span may be the next call.
-        return self._release(rows[0, 0] - GYRO_WAIT_S if wait else np.inf)
+        return self._release(rows[0, 0] - GYRO_WAIT_S)
 
     def add_gyro(self, rows: np.ndarray) -> Samples:
         recent = self._gyro[self._gyro[:, 0] > rows[0, 0] - GYRO_BACKLOG_S]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -19,8 +20,7 @@ MARGIN = 6  # the filter's half-width, in output samples
 MARGIN_S = MARGIN / RATE_HZ
 MIN_OVERSAMPLING, MAX_OVERSAMPLING = 4, 64
 _REACH_S = (HOP - 1 + MARGIN) / RATE_HZ  # from a block's start to the last input it needs
-_SPAN_S = _REACH_S + MARGIN_S
-_RATE_SLACK = 0.8  # one block may fall this far below the least mean rate
+_RATE_SLACK = 0.85  # one block may fall this far below the least mean rate
 _TOLERANCE_S = 1e-5  # keeps rounding in the stamps from changing which samples a block uses
 
 Block = tuple[float, np.ndarray]  # when it starts, and its (HOP, 6) samples
@@ -43,7 +43,7 @@ class Resampler:
     """Cuts a stream into blocks. A block depends on the samples around it alone, never on the chunking.
 
     The grid starts at the first sample after each gap. Samples are interpolated onto a grid at least as
-    fine as their own, low-pass filtered and only then thinned. A missing gyroscope reading is NaN.
+    fine as their own, low-pass filtered and only then thinned.
     """
 
     def __init__(self) -> None:
@@ -76,8 +76,10 @@ class Resampler:
                 break
             end = int(times.searchsorted(start_s + _REACH_S - _TOLERANCE_S)) + 1
             self._blocks_done += 1
-            if (rate_hz := (end - first) / _SPAN_S) >= _RATE_SLACK * MIN_RATE_HZ:
-                yield start_s, _resample(times[first:end] - start_s, values[first:end], rate_hz)
+            offsets_s = times[first:end] - start_s
+            rate_hz = (len(offsets_s) - 1) / (offsets_s.item(-1) - offsets_s.item(0))
+            if rate_hz >= _RATE_SLACK * MIN_RATE_HZ:
+                yield start_s, _resample(offsets_s, values[first:end], rate_hz)
         self._times, self._values = times[first:].copy(), values[first:].copy()
 
 
@@ -92,11 +94,11 @@ def _resample(times: np.ndarray, values: np.ndarray, rate_hz: float) -> np.ndarr
     return lowpass @ fine.view(np.float32)
 
 
-def stacked(acc: np.ndarray, gyro: np.ndarray | None) -> np.ndarray:
-    """Both sensors as (n, 6), with NaN for an absent gyroscope."""
+def stacked(acc: Any, gyro: Any) -> np.ndarray:
+    """Two (n, 3) arrays as (n, 6), with zeros if `gyro` is None."""
     values = np.empty((len(acc), 6))
     values[:, :3] = acc
-    values[:, 3:] = np.nan if gyro is None else gyro
+    values[:, 3:] = 0.0 if gyro is None else gyro
     return values
 
 
@@ -117,4 +119,4 @@ def stretches_of(recording: Recording) -> list[tuple[float, np.ndarray]]:
         if not runs or not follows(block[0], runs[-1][-1][0]):
             runs.append([])
         runs[-1].append(block)
-    return [(run[0][0], np.nan_to_num(np.concatenate([samples for _, samples in run]))) for run in runs]
+    return [(run[0][0], np.concatenate([samples for _, samples in run])) for run in runs]
