@@ -34,7 +34,7 @@ class Reader:
 
 
 def reads_recordings(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the override flags in place of its `read: Reader` parameter. Put it below `app.command`."""
+    """Give a command the override flags in place of its `read: Reader`. Put it below `app.command`."""
 
     @functools.wraps(command)
     def with_flags(**arguments: Any) -> None:

@@ -11,6 +11,7 @@ from gaitauth.recordings.options import ACC_UNITS
 from gaitauth.recordings.streams import Stream
 from gaitauth.recordings.units import MAX_PULL_MS2, MIN_PULL_MS2, infer_acc_unit, is_pure_gravity, steady_pull
 from gaitauth.runtime.errors import ReadError
+from gaitauth.runtime.recording import GRAVITY_MS2
 
 _MAX_ACC_MS2 = 1000.0  # phones clip at 32 g or less
 
@@ -28,8 +29,7 @@ class Acceleration:
 def find_acceleration(export: Export) -> Acceleration:
     """A measured total if there is one, else linear plus gravity, else whatever there is without gravity."""
     found = (
-        _measured(export, Kind.TOTAL, uncalibrated=False)
-        or _measured(export, Kind.ACCELERATION, uncalibrated=False)
+        _measured(export, Kind.TOTAL, Kind.ACCELERATION, uncalibrated=False)
         or _summed(export)
         or _measured(export, Kind.TOTAL, Kind.ACCELERATION, uncalibrated=True)
         or _measured(export, Kind.UNNAMED)
@@ -49,6 +49,8 @@ def _unit_of(stream: Stream, export: Export) -> tuple[str | None, str]:
         return export.overrides.acc_unit, "as given"
     if stream.sensor.unit:
         return stream.sensor.unit, "as the column names say"
+    if export.app is apps.HYPERIMU:
+        return "m/s2", "as HyperIMU writes it"
     return infer_acc_unit(stream), "judging by the size of gravity"
 
 
@@ -65,13 +67,15 @@ def _measured(export: Export, *kinds: Kind, uncalibrated: bool | None = None) ->
     streams = [s for s in export.streams(*kinds, uncalibrated=uncalibrated) if _holds_gravity(s, export)]
     if not streams:
         return None
+    if kinds == (Kind.UNNAMED,):  # a compass chip can read as much as gravity, but seldom as exactly
+        streams.sort(key=lambda stream: abs(steady_pull(stream)[0] - GRAVITY_MS2))
     stream = export.choose(streams)
     unit, reason = _unit_of(stream, export)
     assert unit is not None
     pull = steady_pull(stream)[0]
     if pull * ACC_UNITS[unit] > MAX_PULL_MS2 and not export.overrides.acc_unit:
         raise ReadError(
-            f"{stream.sensor.table.label}: the column names say {unit}, but gravity measures {pull:.3g}; "
+            f"{stream.sensor.table.label}: the unit is {unit}, {reason}, but gravity measures {pull:.3g}; "
             "give the true unit with --acc-unit (acc_unit=)"
         )
     notes = f"Acceleration is {stream.sensor}.", f"Acceleration is in {unit}, {reason}."
@@ -116,8 +120,8 @@ def _without_gravity(export: Export) -> Acceleration:
     pull = steady_pull(stream)[0]
     if stream.sensor.kind is not Kind.LINEAR and pull * ACC_UNITS[unit] >= MIN_PULL_MS2:
         raise ReadError(
-            f"{stream.sensor.table.label}: gravity in {stream.sensor} measures {pull:.4g}, which fits no known "
-            "unit; convert it to m/s², or give the unit with --acc-unit (acc_unit=)"
+            f"{stream.sensor.table.label}: gravity in {stream.sensor} measures {pull:.4g}, "
+            "which fits no known unit; convert it to m/s², or give the unit with --acc-unit (acc_unit=)"
         )
     note = f"Acceleration is {stream.sensor}, in {unit}, without gravity."
     return Acceleration(_scaled(stream, unit, note), unit, (stream,), has_gravity=False)

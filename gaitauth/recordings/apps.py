@@ -1,11 +1,12 @@
 """The logging apps: how to recognise each, and what its metadata says."""
 
 import re
-from dataclasses import dataclass
+import string
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaitauth.recordings.columns import split_unit, squash
+from gaitauth.recordings.columns import Kind, Sensor, split_unit, squash
 from gaitauth.recordings.tables import Table
 from gaitauth.runtime.errors import ReadError
 
@@ -21,7 +22,8 @@ class App:
 
 SENSOR_LOGGER = App(
     "Sensor Logger",
-    "Its Accelerometer leaves gravity out: give the whole export, with Gravity or Total Acceleration switched on",
+    "Its Accelerometer leaves gravity out: "
+    "give the whole export, recorded with Gravity or Total Acceleration switched on",
 )
 PHYPHOX = App("phyphox", "Record 'Acceleration with g' (the Accelerometer), not 'Acceleration (without g)'")
 PHYSICS_TOOLBOX = App(
@@ -33,7 +35,7 @@ HYPERIMU = App("HyperIMU", "Select the accelerometer in the sensor list")
 MATLAB_MOBILE = App("MATLAB Mobile", "Log Acceleration")
 PLAIN = App(
     "a plain table",
-    "Record the raw accelerometer (often called total acceleration, 'with g' or g-force), not linear acceleration",
+    "Record the raw accelerometer (total acceleration, 'with g' or g-force), not linear acceleration",
     gyro_unit="",
 )
 
@@ -60,10 +62,19 @@ def recognise(table: Table, tables: list[Table]) -> App:
     if _event_log(tables) is not None or ("time (s)" in names and names & axes):
         return PHYPHOX
     if "accelerationtimestamp" in stems or (
-        stems == {"timestamp", "x", "y", "z"} and table.name == "Acceleration"
+        stems == {"timestamp", "x", "y", "z"} and table.name.startswith(("Acceleration", "sensorlog_"))
     ):
         return MATLAB_MOBILE
     return PLAIN
+
+
+def as_meant(sensor: Sensor, tables: list[Table]) -> Sensor:
+    """The sensor with the kind that its app means by its name."""
+    app = recognise(sensor.table, tables)
+    name = (sensor.group or squash(sensor.table.name)).rstrip(string.digits)  # as in "Accelerometer (2).csv"
+    if (app, name) in ((SENSOR_LOGGER, "accelerometer"), (PHYSICS_TOOLBOX, "a")):
+        return replace(sensor, kind=Kind.LINEAR)
+    return sensor
 
 
 def is_metadata(table: Table) -> bool:

@@ -7,58 +7,74 @@ import numpy as np
 import pandas as pd
 
 from gaitauth.recordings.tables import Table
-from gaitauth.recordings.tables.numerals import MISSING
+from gaitauth.recordings.tables.numerals import MISSING, tidy
 
 _DAY_S = 86400.0
 _CLOCK = re.compile(
-    r"(?P<date>[^:]{0,40}?[ T_])?(?P<hours>\d\d?:)??(?P<minutes>\d\d?):(?P<seconds>\d\d?)"
+    r"(?P<date>[^:]{0,40}?[ T_])?(?:(?P<hours>\d\d?):)??(?P<minutes>\d\d?):(?P<seconds>\d\d?)"
     r"(?:[.,](?P<fraction>\d{1,12})|(?(hours):(?P<millis>\d{1,9})|(?!)))?"
-    r" ?(?P<half>[AP]M)? ?(?:Z|UTC|GMT|[A-Z]{3,4})?(?P<offset>[-+]\d\d(?::?\d\d)?)?",
+    r" ?(?P<half>[AP]M)? ?(?:Z|UTC|GMT|[A-Z]{3,4})?"
+    r"(?:(?P<sign>[-+])(?P<offset_hours>\d\d)(?::?(?P<offset_minutes>\d\d))?)?",
     re.IGNORECASE | re.ASCII,
 )
+_DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
 _NO_STAMP = {"time", *map(str.lower, MISSING)}
 _WRAP_TOLERANCE_S = 60.0
 
 
 def read_clock_text(table: Table, column: int, cells: list[str]) -> np.ndarray:
-    """Seconds for each cell, NaN where there is no stamp."""
+    """Seconds for each cell, NaN where there is no stamp.
+
+    Cells that differ only in their digits share a shape, which is matched once and then read as arrays.
+    """
+    texts = np.array([cell if cell.isascii() else tidy(cell) for cell in cells], object)
+    shapes = "\0".join(texts).translate(_DIGITS_TO_ZERO).split("\0")
     seconds = np.full(len(cells), np.nan)
-    dates: dict[str, int] = {}
-    date_of_row = np.zeros(len(cells), np.intp)
+    dates = np.full(len(cells), "", object)
     period_s = _DAY_S / 2  # a 12-hour clock wraps here, and a 24-hour one at twice this
-    for row, cell in enumerate(cells):
-        if (found := _CLOCK.fullmatch(cell)) is None:
-            if cell.lower() in _NO_STAMP:
-                continue
-            raise table.cell_error(row, column, "is not a time")
-        date, hours, minutes, whole, fraction, millis, half, offset = found.groups()
-        if hours is None and (date or half):  # "1/2/2024 18:24" has lost its seconds
-            hours, minutes, whole = minutes + ":", whole, "0"
-        elif hours is None:  # a spreadsheet shows "24:00.9"
+    for shape, rows in pd.Series(seconds).groupby(np.array(shapes, object), sort=False).indices.items():
+        if shape.lower() in _NO_STAMP:
+            continue
+        if (fields := _CLOCK.fullmatch(shape)) is None:
+            raise table.cell_error(rows[0], column, "is not a time")
+        letters = np.frombuffer("".join(texts[rows]).encode("ascii", "replace"), np.uint8)
+        seconds[rows] = _time_of_day_s(letters.reshape(len(rows), -1), fields)
+        if fields["date"]:
+            length = fields.end("date") - 1
+            dates[rows] = [text[:length] for text in texts[rows]]
+        elif not fields["hours"] and not fields["half"]:  # a spreadsheet shows "24:00.9"
             period_s = 3600.0
-        hour = int(hours[:-1]) if hours else 0
-        if half:
-            hour = hour % 12 + 12 * (half.upper() == "PM")
-        digits = fraction or (millis.zfill(3) if millis else "0")
-        seconds[row] = 3600 * hour + 60 * int(minutes) + float(f"{whole}.{digits}") - _offset_s(offset)
-        date_of_row[row] = dates.setdefault(date or "", len(dates))
-    if len(dates) > 1:
-        days = _day_numbers(list(dates))[date_of_row]
-        if (unread := np.isnan(days) & ~np.isnan(seconds)).any():
-            raise table.cell_error(int(unread.argmax()), column, "has no readable date")
-        seconds += _DAY_S * days
+    stamped = np.flatnonzero(~np.isnan(seconds))
+    date_of_row, distinct = pd.factorize(dates[stamped])
+    if len(distinct) > 1:
+        days = _day_numbers(distinct.tolist())[date_of_row]
+        if np.isnan(days).any():
+            raise table.cell_error(stamped[np.isnan(days).argmax()], column, "has no readable date")
+        seconds[stamped] += _DAY_S * days
     return _unwrap(seconds, period_s)
 
 
-def _offset_s(offset: str | None) -> int:
-    if not offset:
-        return 0
-    return int(offset[0] + "1") * (3600 * int(offset[1:3]) + 60 * int(offset[3:].lstrip(":") or 0))
+def _time_of_day_s(letters: np.ndarray, fields: re.Match[str]) -> np.ndarray:
+    """Seconds since midnight for (rows, letters) of one shape, whose `fields` say where each number lies."""
+
+    def number(name: str) -> np.ndarray:
+        digits = letters[:, slice(*fields.span(name))] - ord("0")  # an absent field has none, and gives 0
+        return digits @ 10.0 ** np.arange(digits.shape[1])[::-1]
+
+    hours, minutes, seconds = number("hours"), number("minutes"), number("seconds")
+    if not fields["hours"] and (fields["date"] or fields["half"]):  # "1/2/2024 18:24" has lost its seconds
+        hours, minutes, seconds = minutes, seconds, hours
+    if fields["half"]:
+        hours = hours % 12 + 12 * (fields["half"].upper() == "PM")
+    seconds += number("fraction") / 10 ** len(fields["fraction"] or "")
+    seconds += number("millis") / 10 ** max(3, len(fields["millis"] or ""))
+    offset_s = 3600 * number("offset_hours") + 60 * number("offset_minutes")
+    return 3600 * hours + 60 * minutes + seconds + (offset_s if fields["sign"] == "-" else -offset_s)
 
 
 def _day_numbers(dates: list[str]) -> np.ndarray:
     """Day or month first, whichever keeps the dates closest: 01/02 then 02/02 is one night, not a month."""
-    cleaned = [date[:-1].strip(" ,") for date in dates]
+    cleaned = [date.strip(" ,") for date in dates]
     readings = []
     for day_first in (False, True):
         with warnings.catch_warnings(action="ignore"):

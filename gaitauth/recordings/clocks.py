@@ -3,43 +3,41 @@
 import numpy as np
 
 from gaitauth.recordings.clock_text import read_clock_text
-from gaitauth.recordings.columns import Sensor, time_columns, time_unit_in
+from gaitauth.recordings.columns import time_unit_in
 from gaitauth.recordings.options import TIME_UNITS, Overrides
 from gaitauth.recordings.tables import Table
 from gaitauth.runtime.errors import ReadError
 
 _LONGEST_STEP_S = 1.1  # steps of 1.1 ms to 1.1 s fit exactly one of s, ms, us and ns
+_SHORTEST_STEP_S = 0.0005
 _SPREADSHEET_DAYS = (20_000, 80_000)  # 1954 to 2119
 _FEW_ROWS = 20
+_FINE_SHARE = 0.25  # of rows that have a new stamp
 _GIVE_RATE = "give the sampling rate with --rate-hz (rate_hz=)"
 
 
-def read_times(sensor: Sensor, overrides: Overrides, period_s: float | None, notes: list[str]) -> np.ndarray:
-    """Seconds for each row of the sensor's table, NaN where it has no stamp.
+def read_times(
+    table: Table, columns: list[int], overrides: Overrides, period_s: float | None
+) -> tuple[np.ndarray, str]:
+    """Seconds for each row, NaN where it has no stamp, and a sentence on how they were read.
 
-    `period_s` is the period that the file states, which serves only where there are no stamps.
+    They come from the first of `columns` that tells the rows apart. `period_s` is the period that the file
+    states, which serves only where there are no stamps.
     """
-    table = sensor.table
     if overrides.rate_hz:
-        notes.append(f"Rows are evenly spaced at {overrides.rate_hz:g} Hz, as given.")
-        return np.arange(len(table)) / overrides.rate_hz
-    columns = time_columns(table, sensor)
-    clocks = []
+        note = f"Rows are evenly spaced at {overrides.rate_hz:g} Hz, as given."
+        return np.arange(len(table)) / overrides.rate_hz, note
+    coarse = []
     for column in columns:
         if clock := _read_column(table, column, overrides.time_unit):
-            if _distinct_share(clock[0]) > 0.25:
-                clocks = [clock]
-                break
-            clocks.append(clock)
-    if clocks:
-        seconds, note = max(clocks, key=lambda clock: _distinct_share(clock[0]))
-        notes.append(note)
-        return seconds
-    if period_s:
-        notes.append(
-            f"There are no time stamps, so rows are {1000 * period_s:g} ms apart, as the title says."
-        )
-        return np.arange(len(table)) * period_s
+            if _distinct_share(clock[0]) > _FINE_SHARE:
+                return clock
+            coarse.append(clock)
+    if coarse:
+        return max(coarse, key=lambda clock: _distinct_share(clock[0]))
+    if period_s and not any(any(table.texts(column)) for column in columns):
+        note = f"There are no time stamps, so rows are {1000 * period_s:g} ms apart, as the title says."
+        return np.arange(len(table)) * period_s, note
     if columns:
         raise ReadError(
             f"{table.where(0)}: column {table.header[columns[0]]!r} does not tell the rows' times apart. "
@@ -82,10 +80,17 @@ def _read_column(table: Table, column: int, unit: str | None) -> tuple[np.ndarra
                 f"{_GIVE_RATE}, or its unit with --time-unit"
             )
         unit, reason = _infer_unit(known, steps), "judging by its steps"
-    tick_s = np.median(steps[steps > 0]) * TIME_UNITS[unit]
-    if np.mean(steps == 0) > 0.5 and tick_s > _LONGEST_STEP_S:
+    if _is_too_coarse(steps * TIME_UNITS[unit]):
         return None
     return stamps * TIME_UNITS[unit], note or f"Time in {name!r} is in {unit}, {reason}."
+
+
+def _is_too_coarse(steps_s: np.ndarray) -> bool:
+    """Whether so many rows share each stamp that their spacing is lost."""
+    ticks_s = steps_s[steps_s > 0]
+    if 2 * len(ticks_s) >= len(steps_s):
+        return False
+    return bool(len(ticks_s) < 3 or np.median(ticks_s) > _LONGEST_STEP_S or steps_s.mean() < _SHORTEST_STEP_S)
 
 
 def _infer_unit(stamps: np.ndarray, steps: np.ndarray) -> str:

@@ -25,14 +25,15 @@ class Kind(Enum):
 
 # The first match wins. Names are in lower case, without separators.
 _KINDS = (
-    (Kind.OTHER, r"magn|^mag|orientation|rotationvec|quaternion|attitude|euler|compass|bias|^[bmq]$"),
+    (Kind.OTHER, r"magnet|magfield|^mag$|orient|rotationvec|quaternion|attitude|euler|compass|^[bmq]$"),
+    (Kind.OTHER, r"(acc|gyr).*bias|^bias|accuracy"),
     (
         Kind.LINEAR,
-        r"linear|lineal|^lin$|linacc|acclin|useracc|bodyacc|(without|ohne|no|excluding)g(ravity)?$|^la$",
+        r"linear|lineal|^lin$|^la$|(lin|user|body|free)acc|acclin|(without|excluding)g(?!yr)|nograv",
     ),
-    (Kind.TOTAL, r"totalacc|acc\w*total|(with|including|incl|mit)g(ravity)?$|^gf$|gforce"),
+    (Kind.TOTAL, r"totalacc|acc.*total|acc.*(with|including|incl)g(?!yr)|withgravity|^gf$|gforce"),
     (Kind.GRAVITY, r"grav|^gr$"),
-    (Kind.GYROSCOPE, r"gyr|giro|rotationrate|rotrate|angularv|angularrate|angularspeed|angvel|omega|^[gwω]$"),
+    (Kind.GYROSCOPE, r"gyr|giro|rot(ation)?rate|angular(v|rate|speed)|angvel|omega|^[gwω]$"),
     (Kind.ACCELERATION, r"acc|aceler|beschleun|^a$"),
 )
 _TIME = re.compile(r"time|stamp|elapsed|date|clock|epoch|zeit|tiempo|tempo|temps|yyyy")

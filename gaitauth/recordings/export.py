@@ -3,12 +3,13 @@
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from gaitauth.recordings import apps, limits
 from gaitauth.recordings.clocks import read_times
-from gaitauth.recordings.columns import Kind, Sensor, find_sensors, kind_of, squash
+from gaitauth.recordings.columns import Kind, Sensor, find_sensors, kind_of, squash, time_columns
 from gaitauth.recordings.members import Member, list_members, printable
 from gaitauth.recordings.options import Overrides
 from gaitauth.recordings.streams import Stream, clean_stream
@@ -16,6 +17,7 @@ from gaitauth.recordings.tables import Table, read_tables
 from gaitauth.runtime.errors import ReadError
 
 _METADATA_FILES = ("Metadata.csv", "meta/time.csv")
+_ACCELEROMETERS = (Kind.TOTAL, Kind.ACCELERATION, Kind.LINEAR)
 _SENSOR_COLUMNS = ("sensor", "sensorname", "sensortype", "type", "name")
 
 
@@ -27,20 +29,16 @@ class Export:
         self.overrides = overrides
         self.notes: list[str] = []
         self.tables: list[Table] = []
+        self._folders: dict[Table, str] = {}
         self._unread: list[ReadError] = []
         self._streams: dict[Sensor, Stream | None] = {}
+        self._clocks: dict[tuple[object, ...], tuple[np.ndarray, str]] = {}
         members = list_members(path)
         for member in members + self._metadata_beside(Path(path), members):
             self._add(member)
-        self.sensors = [sensor for table in self.tables for sensor in find_sensors(table)]
-        if not self.sensors:
-            raise self._no_sensors()
-        self.app = apps.recognise(self.sensors[0].table, self.tables)
-        self.sensors = [self._as_the_app_means(sensor) for sensor in self.sensors]
-        if not all(sensor.is_accessory for sensor in self.sensors):
-            self.sensors = [
-                sensor for sensor in self.sensors if not sensor.is_accessory or self.app is apps.PLAIN
-            ]
+        self.sensors = self._phone_sensors()
+        first = next((sensor for sensor in self.sensors if sensor.kind in _ACCELEROMETERS), self.sensors[0])
+        self.app = apps.recognise(first.table, self.tables)
         self.notes += [f"Skipped {error}." for error in self._unread]
 
     def streams(self, *kinds: Kind, uncalibrated: bool | None = None) -> list[Stream]:
@@ -53,35 +51,46 @@ class Export:
         return [stream for sensor in sensors if (stream := self._streams[sensor])]
 
     def choose(self, streams: list[Stream]) -> Stream:
-        """The first of `streams`, unless another file has as good a claim."""
-        first = streams[0].sensor
-        rivals = [
-            s.sensor
-            for s in streams
-            if (s.sensor.kind, s.sensor.is_uncalibrated) == (first.kind, first.is_uncalibrated)
-        ]
-        others = [sensor for sensor in rivals if sensor.table is not first.table]
-        if others:
-            raise ReadError(
-                f"{self.label}: holds more than one recording ({first.table.label} and {others[0].table.label}); "
-                "give one at a time"
-            )
+        """The first of `streams`, unless another table offers one too."""
+        self._require_one_recording({stream.sensor.table: stream.sensor for stream in streams})
         return streams[0]
+
+    def _require_one_recording(self, sensor_by_origin: dict[Any, Sensor]) -> None:
+        if len(sensor_by_origin) > 1:
+            first, second, *_ = (f"{s.table.name!r} in {s.table.label}" for s in sensor_by_origin.values())
+            raise ReadError(
+                f"{self.label}: holds more than one recording ({first}; {second}); give one at a time"
+            )
+
+    def _phone_sensors(self) -> list[Sensor]:
+        sensors = [
+            apps.as_meant(sensor, self.tables) for table in self.tables for sensor in find_sensors(table)
+        ]
+        if not sensors:
+            raise self._no_sensors()
+        if apps.recognise(sensors[0].table, self.tables) is not apps.PLAIN:
+            sensors = [sensor for sensor in sensors if not sensor.is_accessory] or sensors
+        accelerometers = [sensor for sensor in sensors if sensor.kind in _ACCELEROMETERS]
+        self._require_one_recording({self._folders[sensor.table]: sensor for sensor in accelerometers})
+        return sensors
 
     def _read(self, sensor: Sensor) -> Stream | None:
         table = sensor.table
         values = np.column_stack([table.numbers(column) for column in sensor.columns])
         empty = np.isnan(values).all(axis=0)
         if empty.any() and not empty.all():
-            raise ReadError(
-                f"{table.label}: column {table.header[sensor.columns[empty.argmax()]]!r} has no values"
-            )
+            name = table.header[sensor.columns[empty.argmax()]]
+            raise ReadError(f"{table.label}: column {name!r} has no values")
         if not np.nan_to_num(values).any():
-            self.notes.append(f"Columns {sensor} are empty or all zero.")
+            state = "are empty or all zero" if len(table) else "have no rows below them"
+            self.notes.append(f"Columns {sensor} {state}.")
             return None
-        notes = list(table.notes)
-        time_s = read_times(sensor, self.overrides, apps.stated_period_s(table), notes)
-        return clean_stream(sensor, time_s, values, notes)
+        columns = time_columns(table, sensor)
+        key = (table, *columns)
+        if key not in self._clocks:
+            self._clocks[key] = read_times(table, columns, self.overrides, apps.stated_period_s(table))
+        time_s, note = self._clocks[key]
+        return clean_stream(sensor, time_s, values, [*table.notes, note])
 
     def _add(self, member: Member) -> None:
         try:
@@ -91,10 +100,11 @@ class Export:
                 raise
             self._unread.append(error)  # a photo or a sound track, say
             return
-        for table in tables:
-            if any("nmea" in name.lower() for name in table.header[-3:]):
-                table = replace(table, free_text_at_end=True)
-            self.tables += _split_by_sensor(table)
+        for whole in tables:
+            has_nmea = any("nmea" in name.lower() for name in whole.header[-3:])
+            for table in _split_by_sensor(replace(whole, free_text_at_end=has_nmea)):
+                self.tables.append(table)
+                self._folders[table] = member.name if len(tables) > 1 else member.name.rpartition("/")[0]
 
     def _metadata_beside(self, path: Path, members: list[Member]) -> list[Member]:
         """One file picked from an export still needs the export's platform and pauses."""
@@ -106,14 +116,6 @@ class Export:
             self.notes.append("Gyroscope.csv lies beside this file; give their folder to use both.")
         files = [path.parent / name for name in _METADATA_FILES]
         return [member for file in files if file.is_file() for member in list_members(file)]
-
-    def _as_the_app_means(self, sensor: Sensor) -> Sensor:
-        name = sensor.group or squash(sensor.table.name)
-        if (self.app is apps.SENSOR_LOGGER and name == "accelerometer") or (
-            self.app is apps.PHYSICS_TOOLBOX and name == "a"
-        ):
-            return replace(sensor, kind=Kind.LINEAR)
-        return sensor
 
     def _no_sensors(self) -> ReadError:
         tables = [table for table in self.tables if not apps.is_metadata(table)]

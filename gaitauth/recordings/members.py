@@ -81,8 +81,8 @@ def check_expansion(archive: zipfile.ZipFile, packed_bytes: int, label: str) -> 
     allowed = max(limits.EXPANSION_ALLOWANCE_BYTES, limits.MAX_EXPANSION * packed_bytes)
     if unpacked > min(allowed, limits.MAX_UNPACKED_BYTES):
         raise ReadError(
-            f"{label}: unpacks to {unpacked:,} bytes, past the limit of {limits.MAX_EXPANSION} times its size "
-            f"or {limits.MAX_UNPACKED_BYTES // limits.GIB} GiB. If it is a real recording, unzip it first"
+            f"{label}: unpacks to {unpacked:,} bytes, past the limit of {limits.MAX_EXPANSION} times "
+            f"its size or {limits.MAX_UNPACKED_BYTES // limits.GIB} GiB. If it is a recording, unzip it first"
         )
 
 

@@ -9,15 +9,12 @@ from gaitauth.recordings import apps
 from gaitauth.recordings.acceleration import Acceleration, find_acceleration
 from gaitauth.recordings.columns import Kind
 from gaitauth.recordings.export import Export
-from gaitauth.recordings.options import GYRO_UNITS, MAX_RATE_HZ, Overrides
+from gaitauth.recordings.options import MAX_RATE_HZ, Overrides
+from gaitauth.recordings.rotation import find_rotation
 from gaitauth.recordings.signs import has_ios_sign
-from gaitauth.recordings.streams import Stream
-from gaitauth.recordings.units import infer_acc_unit, infer_gyro_unit
+from gaitauth.recordings.units import infer_acc_unit
 from gaitauth.runtime.errors import ReadError
 from gaitauth.runtime.recording import MAX_STEP_S, MAX_TIME_S, MIN_RATE_HZ, Recording
-
-_MIN_GYRO_RATE_HZ = 8.0
-_MAX_GYRO_RAD_S = 200.0  # phones clip at 70 rad/s or less
 
 
 @dataclass(frozen=True)
@@ -26,8 +23,16 @@ class Reading:
 
     recording: Recording
     app: str
+    rate_hz: float
     has_gravity: bool
     problems: tuple[str, ...]
+
+    @property
+    def gaps_s(self) -> list[tuple[float, float]]:
+        """The start and end of each step that is too long for a window to span."""
+        time_s = self.recording.time_s
+        before = np.flatnonzero(np.diff(time_s) > MAX_STEP_S)
+        return list(zip(time_s[before].tolist(), time_s[before + 1].tolist(), strict=True))
 
 
 def read_recording(
@@ -68,7 +73,7 @@ def examine(path: str | os.PathLike[str], overrides: Overrides | None = None) ->
         raise ReadError(f"{stream.sensor.table.label}: only one sample; record a walk of 30 s or more")
     negate, sign_note = has_ios_sign(export, acceleration)
     notes = [f"The format is {export.app.name}.", sign_note, *stream.notes]
-    gyro = _rotation(export, acceleration, notes)
+    gyro = find_rotation(export, acceleration, notes)
     time_s = _with_pauses(export, stream.time_s, notes)
     recording = Recording(
         time_s - time_s[0],
@@ -78,53 +83,8 @@ def examine(path: str | os.PathLike[str], overrides: Overrides | None = None) ->
         assumptions=tuple(dict.fromkeys(notes + export.notes)),
     )
     return Reading(
-        recording, export.app.name, acceleration.has_gravity, _problems(export, acceleration, recording)
+        recording, export.app.name, stream.rate_hz, acceleration.has_gravity, _problems(export, acceleration)
     )
-
-
-def _rotation(export: Export, acceleration: Acceleration, notes: list[str]) -> np.ndarray | None:
-    """The gyroscope in rad/s at the accelerometer's times, with zeros where it gave nothing."""
-    streams = export.streams(Kind.GYROSCOPE, uncalibrated=False) or export.streams(Kind.GYROSCOPE)
-    streams = [stream for stream in streams if stream not in acceleration.sources]
-    if not streams:
-        notes.append("There is no gyroscope.")
-        return None
-    if export.app is apps.SENSORLOG:  # device motion's rate is corrected for bias, and the raw one is not
-        streams.sort(key=lambda stream: not stream.sensor.group.startswith("motion"))
-    stream = export.choose(streams)
-    unit, reason = _gyro_unit(export, stream)
-    beyond = (np.abs(stream.values) * GYRO_UNITS[unit] > _MAX_GYRO_RAD_S).any(axis=1)
-    if beyond.any() and not export.overrides.gyro_unit:
-        raise ReadError(
-            f"{stream.where(int(beyond.argmax()))}: in {unit}, the rotation is faster than any phone measures. "
-            "Was a decimal mark lost, or is the unit wrong (--gyro-unit)?"
-        )
-    values, covered = stream.at(acceleration.stream.time_s)
-    if not covered.any():
-        notes.append(
-            f"Left out the gyroscope, {stream.sensor}: its times do not overlap the accelerometer's."
-        )
-        return None
-    rate_hz = Recording(stream.time_s, stream.values).rate_hz
-    if rate_hz < _MIN_GYRO_RATE_HZ and 2 * len(stream) < len(acceleration.stream):
-        notes.append(f"Left out the gyroscope, {stream.sensor}: {rate_hz:.1f} Hz is too slow.")
-        return None
-    notes += [f"Rotation is {stream.sensor}.", f"Rotation is in {unit}, {reason}.", *stream.notes]
-    if values is not stream.values:
-        notes.append(f"The gyroscope ({rate_hz:.1f} Hz) was interpolated onto the accelerometer's times.")
-    if not covered.all():
-        notes.append(f"The gyroscope gave nothing at {np.sum(~covered):,} of the samples; it is zero there.")
-    return np.where(covered[:, None], values * GYRO_UNITS[unit], 0.0)
-
-
-def _gyro_unit(export: Export, stream: Stream) -> tuple[str, str]:
-    if export.overrides.gyro_unit:
-        return export.overrides.gyro_unit, "as given"
-    if stream.sensor.unit:
-        return stream.sensor.unit, "as the column names say"
-    if export.app.gyro_unit:
-        return export.app.gyro_unit, f"as {export.app.name} writes it"
-    return infer_gyro_unit(stream), "judging by its size"
 
 
 def _with_pauses(export: Export, time_s: np.ndarray, notes: list[str]) -> np.ndarray:
@@ -138,7 +98,8 @@ def _with_pauses(export: Export, time_s: np.ndarray, notes: list[str]) -> np.nda
     return time_s + np.concatenate([[0], np.cumsum(lengths_s)])[np.searchsorted(starts_s, time_s, "right")]
 
 
-def _problems(export: Export, acceleration: Acceleration, recording: Recording) -> tuple[str, ...]:
+def _problems(export: Export, acceleration: Acceleration) -> tuple[str, ...]:
+    rate_hz = acceleration.stream.rate_hz
     problems = []
     if not acceleration.has_gravity:
         problem = (
@@ -148,14 +109,13 @@ def _problems(export: Export, acceleration: Acceleration, recording: Recording) 
         if source.sensor.kind is not Kind.LINEAR and infer_acc_unit(source) == "g":
             problem += ". If the values are really in g, give --acc-unit g"
         problems.append(problem)
-    if recording.rate_hz < MIN_RATE_HZ:
+    if round(rate_hz) < MIN_RATE_HZ:  # a sensor set to the minimum measures a little under it
         problems.append(
-            f"the sampling rate is too slow: {recording.rate_hz:.3g} Hz, and gait needs {MIN_RATE_HZ:g} Hz or more. "
+            f"the sampling rate is too slow: {rate_hz:.3g} Hz, "
+            f"and gait needs {MIN_RATE_HZ:g} Hz or more. "
             "Set the app to 50 Hz or more (a period of 20 ms) and record again"
-            + (", or correct the time unit with --time-unit" if recording.rate_hz < 1 else "")
+            + (", or correct the time unit with --time-unit" if rate_hz < 1 else "")
         )
-    if recording.rate_hz > MAX_RATE_HZ:
-        problems.append(
-            f"a rate of {recording.rate_hz:.3g} Hz is beyond any phone; give --time-unit or --rate-hz"
-        )
+    if rate_hz > MAX_RATE_HZ:
+        problems.append(f"a rate of {rate_hz:.3g} Hz is beyond any phone; give --time-unit or --rate-hz")
     return tuple(problems)

@@ -15,6 +15,7 @@ from gaitauth.runtime.recording import GRAVITY_MS2
 _TRUE = ("true", "1", "1.0", "wahr", "vrai", "verdadero", "vero", "waar")  # as spreadsheets save it
 _SAMPLE_ROWS = 6000
 _MAX_LAG_S = 0.16
+_SPREADSHEET_DATE = re.compile(r"[45]\d{4}[.,]\d+")
 
 
 def has_ios_sign(export: Export, acceleration: Acceleration) -> tuple[bool, str]:
@@ -90,5 +91,5 @@ def _agreement(total: Stream, linear: Stream) -> float:
 def _has_iphone_clock(stream: Stream) -> bool:
     """The Android app writes seconds, or a time of day with its milliseconds after a colon."""
     table = stream.sensor.table
-    texts = [table.texts(column) for column in time_columns(table)[:1] if not table.is_numeric(column)]
-    return any(re.fullmatch(r"([^:]*:){1,2}[^:]*", cells[stream.rows[-1]]) for cells in texts)
+    stamps = [table.texts(column)[stream.rows[-1]] for column in time_columns(table)[:1]]
+    return any(stamp.count(":") in (1, 2) or _SPREADSHEET_DATE.fullmatch(stamp) for stamp in stamps)

@@ -27,6 +27,14 @@ class Stream:
     def __len__(self) -> int:
         return len(self.time_s)
 
+    @property
+    def rate_hz(self) -> float:
+        """The mean rate outside gaps; where most steps are gaps, the mean rate overall."""
+        steps_s = np.diff(self.time_s)
+        regular_s = steps_s[steps_s <= MAX_STEP_S]
+        counted_s = regular_s if 2 * len(regular_s) > len(steps_s) else steps_s
+        return 1 / float(counted_s.mean()) if len(counted_s) else 0.0
+
     def where(self, index: int) -> str:
         return self.sensor.table.where(self.rows[index])
 
@@ -50,7 +58,7 @@ class Stream:
         padded = np.concatenate([[-np.inf], self.time_s, [np.inf]])
         since_s, until_s = time_s - padded[after], padded[after + 1] - time_s
         step_s = np.median(np.diff(self.time_s)) if len(self) > 1 else 0.0
-        return values, (since_s + until_s <= MAX_STEP_S) | (np.minimum(since_s, until_s) <= 1.01 * step_s)
+        return values, (since_s + until_s <= MAX_STEP_S) | (np.minimum(since_s, until_s) < 0.99 * step_s)
 
 
 def clean_stream(sensor: Sensor, time_s: np.ndarray, values: np.ndarray, notes: list[str]) -> Stream:
@@ -87,7 +95,7 @@ def _in_order(stream: Stream) -> Stream:
         index = int((behind_s > _SLIP_S).argmax())
         raise ReadError(
             f"{stream.where(index)}: time jumps back by {behind_s[index]:.6g} s. "
-            "If this is a second recording, give it a file of its own; if the rows were sorted, sort them by time"
+            "Give a second recording a file of its own, or sort shuffled rows by time"
         )
     return stream.without(behind_s > 0, "a stamp slightly behind the one before")
 

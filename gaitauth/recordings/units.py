@@ -11,6 +11,7 @@ MIN_PULL_MS2 = 0.5 * GRAVITY_MS2
 MAX_PULL_MS2 = 6 * GRAVITY_MS2  # a swung arm adds to gravity
 _USUAL_PULL_MS2 = 2.8 * GRAVITY_MS2
 _BLOCK_S = 1.0
+_OUTLIERS = 10
 _MIN_STEADINESS = 0.6
 _MAX_BRISK_RAD_S = 15.0  # a running thigh stays below this, and a walk in deg/s is above it
 
@@ -33,9 +34,9 @@ def infer_acc_unit(stream: Stream) -> str | None:
     """The unit in which the stream's steady pull is gravity, if there is one."""
     pull, steadiness = steady_pull(stream)
     is_certain = stream.sensor.kind in (Kind.TOTAL, Kind.GRAVITY) or stream.sensor.is_uncalibrated
-    most_ms2 = MAX_PULL_MS2 if is_certain else _USUAL_PULL_MS2
+    most_ms2, least_steadiness = (MAX_PULL_MS2, 0.4) if is_certain else (_USUAL_PULL_MS2, _MIN_STEADINESS)
     # Gentle motion in m/s² is as large as gravity in g, but it is not steady.
-    units = ("m/s2", "g", "mg") if is_certain or steadiness >= _MIN_STEADINESS else ("m/s2",)
+    units = ("m/s2", "g", "mg") if steadiness >= least_steadiness else ("m/s2",)
     return next((unit for unit in units if MIN_PULL_MS2 <= pull * ACC_UNITS[unit] <= most_ms2), None)
 
 
@@ -46,5 +47,6 @@ def is_pure_gravity(stream: Stream) -> bool:
 
 def infer_gyro_unit(stream: Stream) -> str:
     speeds = np.linalg.norm(stream.values, axis=1)
-    moving = speeds[speeds >= 0.1 * np.quantile(speeds, 0.999, method="lower")]
+    peak = np.sort(speeds)[: -max(_OUTLIERS, len(speeds) // 1000)].max(initial=0)
+    moving = speeds[speeds >= 0.1 * peak]
     return "deg/s" if np.quantile(moving, 0.9) > _MAX_BRISK_RAD_S else "rad/s"

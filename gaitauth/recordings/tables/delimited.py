@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from functools import partial
-from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -92,9 +91,9 @@ def _width(data: bytes, layout: Layout, label: str) -> int:
     if layout.delimiter == " ":
         counts = np.fromiter((len(line.split()) for line in io.BytesIO(data)), np.int32)
     else:
-        counts = (
-            np.fromiter(map(methodcaller("count", layout.delimiter.encode()), io.BytesIO(data)), np.int32) + 1
-        )
+        others = bytes(set(range(256)) - {ord(layout.delimiter), ord("\n")})
+        marks = np.frombuffer(data.translate(None, others), np.uint8)
+        counts = np.diff(np.flatnonzero(marks == ord("\n")), prepend=-1)
     if counts.max(initial=0) > 2 * len(layout.header) + _SPARE_COLUMNS:
         line = counts.argmax() + layout.skipped_lines + 1
         raise ReadError(f"{label}, line {line}: far more cells than the {len(layout.header)} columns")

@@ -76,17 +76,19 @@ def _is_units(row: list[str]) -> bool:
 
 
 def _find_header(rows: list[list[str]], data_width: int) -> int | None:
-    """The row with the most names and no numbers. Titles and rows of group names have fewer."""
+    """The row with the most names and hardly a number. Titles and rows of group names have fewer."""
     names = {
-        index: _count_filled(row) - 0.5 * (_is_units(row) or row[0].startswith(("#", "@")))
+        index: _count_filled(row)
+        - 2 * sum(map(is_number, row))
+        - 0.5 * (_is_units(row) or row[0].startswith(("#", "@")))
         for index, row in enumerate(rows)
-        if any(row) and not any(map(is_number, row))
+        if any(row) and 5 * sum(map(is_number, row)) < _count_filled(row)
     }
     # A title can have more words than the header, so a name counts only if the data has a column for it.
     columns = max(map(len, rows[-_SAMPLE_ROWS:]))
     fitting = {index: count for index, count in names.items() if count <= columns} or names
     best = max(fitting, key=fitting.__getitem__, default=None)
-    return best if best is not None and 2 * _count_filled(rows[best]) > data_width else None
+    return best if best is not None and 2 * _count_filled(rows[best]) >= data_width else None
 
 
 def _full_names(rows: list[list[str]], at: int) -> tuple[list[str], int]:

@@ -33,7 +33,7 @@ def read_records(member: Member) -> list[Table]:
         for number, record in enumerate(_records(to_utf8(member.read()).decode(errors="replace")), 1):
             if not isinstance(record, dict):
                 raise ReadError(f"{member.label}, record {number}: not an object with named values")
-            name = str(record.pop("sensor", member.stem))
+            name = str(record.pop("sensor", member.stem)).strip()
             if name not in sensors:
                 sensors[name] = _Rows()
             sensors[name].add(_flatten(record), number)

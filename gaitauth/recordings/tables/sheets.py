@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 
 from python_calamine import CalamineWorkbook
 
@@ -76,6 +76,8 @@ def _as_csv(rows: list[list]) -> bytes:
 def _one_line(cell: object) -> object:
     if isinstance(cell, timedelta):
         return cell.total_seconds()
+    if type(cell) is date:  # as calamine gives a stamp at midnight
+        return f"{cell} 00:00:00"
     if isinstance(cell, float) and cell.is_integer():
         return int(cell)
     return " ".join(cell.splitlines()) if isinstance(cell, str) else cell

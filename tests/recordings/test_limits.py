@@ -1,0 +1,79 @@
+"""Files that are too large, too deep or no recording at all."""
+
+import os
+
+import openpyxl
+import pytest
+
+from gaitauth.recordings import limits, read_recording
+from gaitauth.runtime.errors import ReadError
+from tests.recordings.logs import assert_is_the_motion, plain, save, zipped
+
+
+def nested(depth):
+    return zipped({"inner.zip": nested(depth - 1)}) if depth > 1 else zipped({"walk.csv": plain()})
+
+
+def test_zips_nest_up_to_the_limit(tmp_path):
+    assert_is_the_motion(read_recording(save(tmp_path, {"a.zip": nested(limits.MAX_ZIP_DEPTH)})))
+    with pytest.raises(ReadError, match="nest past the limit"):
+        read_recording(save(tmp_path, {"a.zip": nested(limits.MAX_ZIP_DEPTH + 1)}))
+
+
+@pytest.mark.parametrize("wrap", [False, True])
+def test_a_zip_that_expands_too_far_is_refused(wrap, tmp_path):
+    bomb = zipped({"walk.csv": b"0" * (limits.EXPANSION_ALLOWANCE_BYTES + 1)})
+    with pytest.raises(ReadError, match="unpacks to"):
+        read_recording(save(tmp_path, {"a.zip": zipped({"b.zip": bomb}) if wrap else bomb}))
+
+
+@pytest.mark.parametrize(
+    ("limit", "value"),
+    [
+        ("MAX_FILE_BYTES", 999),
+        ("MAX_ROWS", 99),
+        ("MAX_COLUMNS", 6),
+        ("MAX_FILES", 1),
+        ("MAX_FOLDER_DEPTH", 1),
+    ],
+)
+def test_each_limit_is_enforced(limit, value, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(ReadError, match="limit"):
+        read_recording(save(tmp_path, {"a/walk.csv": plain(), "notes.txt": ""}))
+
+
+def test_a_far_off_cell_does_not_fill_the_memory(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1000000"] = 1, 2
+    book.save(tmp_path / "walk.xlsx")
+    with pytest.raises(ReadError, match="far-off cells"):
+        read_recording(tmp_path / "walk.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "is empty"),
+        (zipped({}), "is empty"),
+        (bytes(999), "not text"),
+        (b"\x89PNG" + bytes(range(256)), "not text"),
+        (b"1" * 99_999, "line 1: longer than"),
+        (zipped({"walk.csv": plain()})[:-99], "cut short"),
+        (b"\xd0\xcf\x11\xe0" + bytes(999), "spreadsheet is damaged"),
+        (b"SQLite format 3\0", "export the recording as CSV"),
+        (b"[" + b'{"a":' * 99_999, "nests too deeply"),
+        (b"time,ax,ay,az\n", "no rows"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_no_recording_says_so(content, message, tmp_path):
+    with pytest.raises(ReadError, match=rf"walk\.csv.*{message}"):
+        read_recording(save(tmp_path, {"walk.csv": content}))
+
+
+def test_a_missing_file_and_a_device_are_refused(tmp_path):
+    with pytest.raises(ReadError, match="no such file"):
+        read_recording(tmp_path / "walk.csv")
+    with pytest.raises(ReadError, match=r"not a regular file|no such file"):
+        read_recording(os.devnull)

@@ -1,0 +1,33 @@
+"""Real exports against the index of their right readings."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gaitauth.recordings import examine, read_recording
+from gaitauth.runtime.errors import ReadError
+from gaitauth.runtime.recording import MIN_RATE_HZ
+
+
+def test_real_exports_match_their_index(real_data):
+    index = pd.read_csv(real_data / "exports" / "index.csv", keep_default_na=False)
+    assert len(index)
+    for row in index.itertuples():
+        folder = real_data / "exports" / row.folder
+        if any(folder.glob("*.mat")):
+            with pytest.raises(ReadError, match="writetimetable"):
+                read_recording(folder)
+            continue
+        reading = examine(folder)
+        recording = reading.recording
+        paused_s = sum(end - start for start, end in reading.gaps_s) if "paused" in row.quirks else 0
+        assert recording.duration_s - paused_s == pytest.approx(row.time_column_span_s, abs=0.15), row.folder
+        assert (recording.gyro is not None) == (row.has_gyro == "yes"), row.folder
+        assert reading.has_gravity == (row.includes_gravity != "no"), row.folder
+        assert reading.app in (row.app, "a plain table"), row.folder
+        if row.median_row_rate_hz < MIN_RATE_HZ:
+            assert "too slow" in reading.problems[-1], row.folder
+        # The index averages rows, so it differs where bursts of rows repeat one sample.
+        if reading.has_gravity and "time steps are zero" not in row.quirks:
+            expected = np.array(row.mean_xyz_android_ms2.split(), float)
+            np.testing.assert_allclose(recording.acc.mean(axis=0), expected, atol=0.1, err_msg=row.folder)
