@@ -42,6 +42,7 @@ _BRACKETS = re.compile(r"[\[(]([^\[\]()]*)[\])]")
 _SUFFIX = re.compile(r"[_ /]((?:m|ft|rad|deg)[_/ ]s\S{0,2}|[^_ ]+)$", re.IGNORECASE)
 _WEB_AXES = {"alpha": "x", "beta": "y", "gamma": "z"}
 _UNITS = {*ACC_UNITS, *GYRO_UNITS, *TIME_UNITS}
+_DERIVED_SENSORS = ("gravity", "linearacceleration", "linearaccelerometer")  # their columns may not say so
 _LONGEST_NAME = 120
 
 
@@ -82,11 +83,11 @@ def squash(name: str) -> str:
 def split_unit(name: str) -> tuple[str, str]:
     """A column name as its squashed stem and its unit: "Acc X (m/s^2)" gives "accx" and "m/s2"."""
     name = unicodedata.normalize("NFKC", name[:_LONGEST_NAME]).strip()
-    for found in reversed(list(_BRACKETS.finditer(name))):
-        if found[1].lower() not in ("x", "y", "z"):
-            unit = standard_unit(found[1])
+    for brackets in reversed(list(_BRACKETS.finditer(name))):
+        if brackets[1].lower() not in ("x", "y", "z"):
+            unit = standard_unit(brackets[1])
             damaged = re.fullmatch(r"m/s[^a-z]+|m/sâ.*", unit)  # by a change of encoding
-            return squash(name.replace(found[0], "")), "m/s2" if damaged else unit
+            return squash(name.replace(brackets[0], "")), "m/s2" if damaged else unit
     if (found := _SUFFIX.search(name)) and (unit := standard_unit(re.sub("[_ ]", "/", found[1]))) in _UNITS:
         return squash(name[: found.start()]), unit
     return squash(name), ""
@@ -128,6 +129,8 @@ def _require_distinct(namesakes: list[Sensor], column_count: int) -> None:
 def _sensor(table: Table, columns: tuple[int, ...], group: str) -> Sensor:
     units = {split_unit(table.header[column])[1] for column in columns} - {""}
     kind = kind_of(group or table.name)
+    if kind is Kind.ACCELERATION and squash(table.name) in _DERIVED_SENSORS:
+        kind = kind_of(table.name)
     if not group and len(table.name) < 3:  # "a.csv" and "b.csv" name no sensor
         kind = Kind.UNNAMED
     if not group and kind is Kind.UNNAMED:  # as in Acceleration_Timestamp,X,Y,Z

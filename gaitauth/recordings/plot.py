@@ -66,5 +66,5 @@ def _extremes(values: np.ndarray) -> np.ndarray:
 def _shade(panel: Axes, spans_s: Spans, colour: str, label: str, zorder: float) -> None:
     if len(spans_s):
         bars = [(start, end - start) for start, end in spans_s]
-        style = {"facecolor": colour, "label": label, "zorder": zorder}
-        panel.broken_barh(bars, (0, 1), transform=panel.get_xaxis_transform(), **style)
+        full_height = panel.get_xaxis_transform()
+        panel.broken_barh(bars, (0, 1), transform=full_height, facecolor=colour, label=label, zorder=zorder)

@@ -66,7 +66,13 @@ def read_recording(
 
 def examine(path: str | os.PathLike[str], overrides: Overrides | None = None) -> Reading:
     """Like `read_recording`, but a file without gravity or speed enough is described rather than refused."""
-    export = Export(path, overrides or Overrides())
+    try:
+        return _assemble(Export(path, overrides or Overrides()))
+    except MemoryError as error:
+        raise ReadError(f"{path}: too large for this computer's memory; split the recording") from error
+
+
+def _assemble(export: Export) -> Reading:
     acceleration = find_acceleration(export)
     stream = acceleration.stream
     if len(stream) < 2:

@@ -50,6 +50,8 @@ EXPORTS = {
         f"phyphox/{delimiter!r} {decimal}": {"walk.zip": logs.zipped(logs.phyphox(delimiter, decimal))}
         for delimiter, decimal in (",.", "\t.", ";.", "\t,", ";,")
     },
+    "phyphox/gravity under the accelerometer's column names": logs.phyphox()
+    | {"Gravity.csv": table(f"Time (s),{axes('Acceleration {} (m/s^2)')}", TIME_S, GRAVITIES)},
     "phyphox/workbook": {
         "walk.xlsx": logs.workbook(
             {

@@ -60,12 +60,17 @@ def _describe(reading: "Reading") -> dict[str, Any]:
 
 def _walking(reading: "Reading", bundle: Path | None) -> dict[str, Any]:
     from gaitauth.runtime import load_model
+    from gaitauth.runtime.enrolment import MIN_ENROLMENT_S
     from gaitauth.runtime.walking import survey, why_no_walking
 
     if reading.problems:
         return {"walking_s": 0.0, "walking_spans_s": [], "problems": list(reading.problems)}
     found = survey(load_model(bundle), reading.recording, both_modes=False)
-    problems = [] if found.walking_s else [f"no walking: {why_no_walking(reading.recording)}"]
+    problems = []
+    if not found.walking_s:
+        problems.append(f"no walking: {why_no_walking(reading.recording)}")
+    elif found.walking_s < MIN_ENROLMENT_S:
+        problems.append(f"too little walking to enrol, which takes {MIN_ENROLMENT_S:g} s; walk for longer")
     spans_s = [(float(start), float(end)) for start, end in found.spans_s]
     return {"walking_s": float(found.walking_s), "walking_spans_s": spans_s, "problems": problems}
 
