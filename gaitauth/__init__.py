@@ -3,8 +3,21 @@
 from typing import TYPE_CHECKING, Any
 
 from gaitauth.runtime import (
-    Authenticator, Decision, Enroller, GaitAuthError, Match, Model, Needs, Profile, Progress,
-    Recording, State, enroll, identify, learn, load_model,
+    Authenticator,
+    Decision,
+    Enroller,
+    GaitAuthError,
+    Match,
+    Model,
+    Needs,
+    Profile,
+    Progress,
+    Recording,
+    State,
+    enroll,
+    identify,
+    learn,
+    load_model,
 )
 
 if TYPE_CHECKING:
@@ -12,8 +25,22 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
-    "Authenticator", "Decision", "Enroller", "GaitAuthError", "Match", "Model", "Needs", "Profile", "Progress",
-    "Recording", "State", "enroll", "identify", "learn", "load_model", "read_recording",
+    "Authenticator",
+    "Decision",
+    "Enroller",
+    "GaitAuthError",
+    "Match",
+    "Model",
+    "Needs",
+    "Profile",
+    "Progress",
+    "Recording",
+    "State",
+    "enroll",
+    "identify",
+    "learn",
+    "load_model",
+    "read_recording",
 ]
 
 

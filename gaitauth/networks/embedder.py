@@ -28,6 +28,7 @@ class _PaperFeatures(nn.Module):
 
         super().__init__()
         self.network: Any = build("paper", people=1, length=WINDOW)
+        self.network.linear = nn.Identity()  # the embedder has heads of its own
 
     def forward(self, signals: Tensor) -> Tensor:
         return self.network.features(signals)

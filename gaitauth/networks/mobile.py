@@ -93,7 +93,9 @@ class ChannelStream(nn.Module):
         self.norm = TokenNorm(shape.bins)
         self.embed = nn.Linear(shape.bins, width)
         self.positions = GaussianRangeEncoding(CHANNELS, width, ranges=CHANNELS)
-        self.layer = Layer(AutoCorrelation(CHANNELS, width, 1, key_width=shape.key_width), width, shape.dropout)
+        self.layer = Layer(
+            AutoCorrelation(CHANNELS, width, 1, key_width=shape.key_width), width, shape.dropout
+        )
 
     def forward(self, signals: Tensor) -> Tensor:
         tokens = self.embed(self.norm(self.spectra(signals)))

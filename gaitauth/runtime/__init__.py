@@ -11,6 +11,19 @@ from gaitauth.runtime.recording import Recording
 from gaitauth.runtime.trust import State
 
 __all__ = [
-    "Authenticator", "Decision", "Enroller", "GaitAuthError", "Match", "Model", "Needs", "Profile", "Progress",
-    "Recording", "State", "enroll", "identify", "learn", "load_model",
+    "Authenticator",
+    "Decision",
+    "Enroller",
+    "GaitAuthError",
+    "Match",
+    "Model",
+    "Needs",
+    "Profile",
+    "Progress",
+    "Recording",
+    "State",
+    "enroll",
+    "identify",
+    "learn",
+    "load_model",
 ]

@@ -108,7 +108,9 @@ class Authenticator:
     def push_gyroscope(self, time_s: ArrayLike, gyro: ArrayLike) -> list[Decision]:
         return self._decide(self._stream.push_gyroscope(time_s, gyro))
 
-    def push_evidence(self, time_s: float, llr: float, source: str = "other", name: str | None = None) -> Decision:
+    def push_evidence(
+        self, time_s: float, llr: float, source: str = "other", name: str | None = None
+    ) -> Decision:
         """Add another signal's natural-log likelihood ratio that `name` (by default, the likeliest) has the phone.
 
         It is bounded like a window's evidence, and ignored if it is older than `lapse_s`.
@@ -172,7 +174,9 @@ class Authenticator:
         """The state, for `restore` after a restart. Profiles are saved apart, and a pending lesson not at all."""
         levels = dict(zip(self._roster.names, self._trust.levels.tolist(), strict=True))
         clock_s, evidence_s = (t if t > -math.inf else None for t in (self._stream.last_s, self._evidence_s))
-        return Snapshot(self._model.space_id, self._trust.state, self._name, levels, clock_s, evidence_s).to_bytes(key)
+        return Snapshot(
+            self._model.space_id, self._trust.state, self._name, levels, clock_s, evidence_s
+        ).to_bytes(key)
 
     def restore(self, data: bytes, key: bytes | None = None) -> None:
         """Take up a snapshot. It never clears a rejection. If it cannot be read, call `deny`."""

@@ -26,7 +26,9 @@ def _read(path: Path) -> bytes:
             raise ModelError(f"{path}: over the limit of {MAX_FILE_BYTES:,} bytes for a bundle's file")
         return path.read_bytes()
     except OSError as error:
-        raise ModelError(f"{path}: {error.strerror}; expected a folder written by `gaitauth export`") from error
+        raise ModelError(
+            f"{path}: {error.strerror}; expected a folder written by `gaitauth export`"
+        ) from error
 
 
 def read_manifest(folder: Path, kind: str = "embedder") -> dict[str, Any]:
@@ -35,7 +37,9 @@ def read_manifest(folder: Path, kind: str = "embedder") -> dict[str, Any]:
     try:
         manifest = json.loads(data)
         if manifest["kind"] != kind:
-            raise ModelError(f"{path}: this bundle's kind is {manifest['kind']!r}, and {kind!r} is needed here")
+            raise ModelError(
+                f"{path}: this bundle's kind is {manifest['kind']!r}, and {kind!r} is needed here"
+            )
         if manifest["format"] > FORMAT:
             raise ModelError(f"{path}: format {manifest['format']} is newer than {FORMAT}; upgrade gaitauth")
         intact = sha256(data.replace(manifest["checksum"].encode(), _BLANK.encode())) == manifest["checksum"]
@@ -55,7 +59,9 @@ def read_member(folder: Path, manifest: dict[str, Any], name: str) -> bytes:
 
 def refuse_to_replace(folder: Path, overwrite: bool) -> None:
     if (folder / MANIFEST).exists() and not overwrite:
-        raise WriteError(f"{folder} already holds a bundle, which profiles may need: choose another, or --force")
+        raise WriteError(
+            f"{folder} already holds a bundle, which profiles may need: choose another, or --force"
+        )
 
 
 def write_bundle(folder: Path, manifest: dict[str, Any], files: dict[str, bytes]) -> None:

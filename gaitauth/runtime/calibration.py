@@ -43,7 +43,12 @@ class Calibration:
 
     def __post_init__(self) -> None:
         parts: list[Any] = [self.plain, self.gyro, *self.presets.values()]
-        numbers = [self.match_llr, self.same_walker, self.walking, *(x for part in parts for x in astuple(part))]
+        numbers = [
+            self.match_llr,
+            self.same_walker,
+            self.walking,
+            *(x for part in parts for x in astuple(part)),
+        ]
         if not all(map(math.isfinite, numbers)) or min(self.plain.slope, self.gyro.slope) <= 0:
             raise ValueError("a calibration needs finite numbers and positive slopes")
         if not all(preset.reject < 0 < preset.accept <= preset.ceiling for preset in self.presets.values()):

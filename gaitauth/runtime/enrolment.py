@@ -21,7 +21,9 @@ MIN_LESSON_S = 7.5  # what whole windows can cover of an 8 s walk
 MAX_STREAMED_S = 600.0
 
 
-def _summarise(model: Model, recordings: Recording | Iterable[Recording], least_s: float, task: str) -> Prototypes:
+def _summarise(
+    model: Model, recordings: Recording | Iterable[Recording], least_s: float, task: str
+) -> Prototypes:
     given = list(recordings) if isinstance(recordings, Iterable) else [recordings]
     walks = [survey(model, recording) for recording in given]
     found_s = sum(walk.walking_s for walk in walks)
@@ -29,7 +31,11 @@ def _summarise(model: Model, recordings: Recording | Iterable[Recording], least_
         return prototypes_of(walks)
     details = [
         f"{recording.source or f'recording {number}'}: "
-        + (f"{walk.walking_s:.1f} s; walk for longer" if len(walk) else f"no walking: {why_no_walking(recording)}")
+        + (
+            f"{walk.walking_s:.1f} s; walk for longer"
+            if len(walk)
+            else f"no walking: {why_no_walking(recording)}"
+        )
         for number, (recording, walk) in enumerate(zip(given, walks, strict=True), start=1)
     ]
     raise NotEnoughWalkingError(

@@ -55,7 +55,9 @@ class Envelope:
                 raise ProfileError(f"the {self.noun} is sealed: give its key")
             return body
         if not sealed:
-            raise ProfileError(f"a key was given but the {self.noun} is not sealed, so anyone could have written it")
+            raise ProfileError(
+                f"a key was given but the {self.noun} is not sealed, so anyone could have written it"
+            )
         return self._unseal(header, body, key)
 
     def _unseal(self, header: bytes, body: bytes, key: bytes) -> bytes:

@@ -48,7 +48,9 @@ class PendingLesson:
         # A window that began earlier may hold whoever carried the phone before the confirmation.
         if end_s - 2 * HOP_S >= self.start_s - _TOLERANCE_S:
             self._grace_windows += self.in_grace(end_s)
-            self._windows.append((end_s, np.stack([plain, plain if gyro is None else gyro]), gyro is not None))
+            self._windows.append(
+                (end_s, np.stack([plain, plain if gyro is None else gyro]), gyro is not None)
+            )
 
     def prototypes(self, same_walker: float) -> Prototypes | None:
         """What was learned; None if it is too short, or not one walker throughout."""

@@ -90,7 +90,10 @@ class Model:
     def save(self, folder: Path, *, overwrite: bool = False) -> None:
         """Write this model, with its present calibration, as a bundle."""
         bundle.refuse_to_replace(folder, overwrite)
-        files = {name: bundle.read_member(self.folder, self.manifest, name) for name in (bundle.GRAPH, bundle.COHORT)}
+        files = {
+            name: bundle.read_member(self.folder, self.manifest, name)
+            for name in (bundle.GRAPH, bundle.COHORT)
+        }
         bundle.write_bundle(folder, self.manifest | {"calibration": asdict(self.calibration)}, files)
 
 

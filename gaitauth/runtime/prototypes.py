@@ -45,7 +45,9 @@ class Prototypes:
 
     def __post_init__(self) -> None:
         count = len(self.weights)
-        if not (count == len(self.with_gyro) > 0 and min(self.weights) > 0 and self.data) or len(self.data) % (2 * count):
+        if not (count == len(self.with_gyro) > 0 and min(self.weights) > 0 and self.data) or len(
+            self.data
+        ) % (2 * count):
             raise ValueError("the prototypes do not match their weights")
 
     def __repr__(self) -> str:
@@ -75,7 +77,10 @@ class Prototypes:
 
     def joined(self, lesson: "Prototypes") -> "Prototypes":
         vectors = np.concatenate([self.vectors, lesson.vectors], axis=1)
-        weights, with_gyro = np.array(self.weights + lesson.weights), np.array(self.with_gyro + lesson.with_gyro)
+        weights, with_gyro = (
+            np.array(self.weights + lesson.weights),
+            np.array(self.with_gyro + lesson.with_gyro),
+        )
         return _condensed(vectors, weights, with_gyro, MAX_PROTOTYPES)
 
 
@@ -94,4 +99,6 @@ def _condensed(vectors: np.ndarray, weights: np.ndarray, with_gyro: np.ndarray, 
         vectors[:, pair[0]] = unit((vectors[:, pair] * shares[..., None]).sum(axis=1))
         weights[pair[0]], with_gyro[pair[0]] = min(weights[pair].sum(), MAX_WEIGHT), with_gyro[pair].any()
         kept.remove(pair[1])
-    return Prototypes(to_int8(vectors[:, kept]), tuple(weights[kept].tolist()), tuple(with_gyro[kept].tolist()))
+    return Prototypes(
+        to_int8(vectors[:, kept]), tuple(weights[kept].tolist()), tuple(with_gyro[kept].tolist())
+    )

@@ -92,10 +92,10 @@ class Recording:
 
     @property
     def rate_hz(self) -> float:
-        """The mean rate outside gaps; where every step is a gap, the mean rate overall."""
+        """The mean rate outside gaps; where most steps are gaps, the mean rate overall."""
         steps = np.diff(self.time_s)
         regular = steps[steps <= MAX_STEP_S]
-        return float(1 / (regular if len(regular) else steps).mean()) if len(steps) else 0.0
+        return float(1 / (regular if 2 * len(regular) > len(steps) else steps).mean()) if len(steps) else 0.0
 
     def between(self, start_s: float, end_s: float) -> "Recording":
         """The samples with start_s <= time_s < end_s."""

@@ -63,7 +63,9 @@ class SampleStream:
         self._pairer, self._last_gyro_s = self._pairer or SensorPairer(), float(rows[-1, 0])
         return self._paired(self._pairer.add_gyro(rows))
 
-    def _push_if_clean(self, time_s: ArrayLike, acc: ArrayLike, gyro: ArrayLike | None) -> list[Window] | None:
+    def _push_if_clean(
+        self, time_s: ArrayLike, acc: ArrayLike, gyro: ArrayLike | None
+    ) -> list[Window] | None:
         """The usual chunk, in few numpy calls. Returns None for one that needs a closer look."""
         if self._pairer or type(time_s) is not np.ndarray or time_s.ndim != 1 or time_s.dtype != np.float64:
             return None
@@ -89,7 +91,9 @@ class SampleStream:
         times, acc, gyro = samples
         return self._windows(times, stacked(acc, gyro)) if len(times) else []
 
-    def _windows(self, times: np.ndarray, values: np.ndarray, longest_step_s: float = math.inf) -> list[Window]:
+    def _windows(
+        self, times: np.ndarray, values: np.ndarray, longest_step_s: float = math.inf
+    ) -> list[Window]:
         self.first_s = min(self.first_s, times.item(0))
         blocks = self._resampler.push(times, values, longest_step_s)
         return [window for block in blocks if (window := self._windower.add(block))]

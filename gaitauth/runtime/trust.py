@@ -48,7 +48,11 @@ class Trust:
             return (self.levels.item(self.holder) - self.preset.reject) / span
         if self.state is State.REJECTED:
             return 0.0
-        return min(max(float(self.levels.max()) / self._accept, 0.0), 1.0) * (self._accept - self.preset.reject) / span
+        return (
+            min(max(float(self.levels.max()) / self._accept, 0.0), 1.0)
+            * (self._accept - self.preset.reject)
+            / span
+        )
 
     @property
     def is_full(self) -> bool:

@@ -33,6 +33,16 @@ class Walking:
     def __len__(self) -> int:
         return len(self.end_s)
 
+    @classmethod
+    def joined(cls, walks: list["Walking"]) -> "Walking":
+        """One after another, with their clocks shifted apart."""
+        steps = [np.diff(walk.end_s, prepend=walk.end_s[:1] - 2 * WINDOW_S) for walk in walks]
+        return cls(
+            np.concatenate(steps).cumsum(),
+            np.concatenate([walk.embeddings for walk in walks], axis=1),
+            np.concatenate([walk.has_gyro for walk in walks]),
+        )
+
     @property
     def walking_s(self) -> float:
         """The time that the windows cover."""
@@ -44,9 +54,9 @@ class Walking:
         return [(float(run[0] - WINDOW_S), float(run[-1])) for run in runs if len(run)]
 
 
-def prototypes_of(walks: Iterable[Walking]) -> Prototypes:
-    embeddings, has_gyro = zip(*((walk.embeddings, walk.has_gyro) for walk in walks), strict=True)
-    return Prototypes.from_windows(np.concatenate(embeddings, axis=1), np.concatenate(has_gyro))
+def prototypes_of(walks: list[Walking]) -> Prototypes:
+    whole = Walking.joined(walks)
+    return Prototypes.from_windows(whole.embeddings, whole.has_gyro)
 
 
 def embed_walking(model: Model, windows: Iterable[Window], *, both_modes: bool = True) -> Walking:
@@ -55,7 +65,11 @@ def embed_walking(model: Model, windows: Iterable[Window], *, both_modes: bool =
     Without `both_modes`, a window with a gyroscope is embedded once and its PLAIN row repeats its GYRO row.
     """
     moving = (window for window in windows if window.samples is not None)
-    ends, embeddings, flags = [np.empty(0)], [np.empty((2, 0, model.embedding_size), np.float32)], [np.empty(0, bool)]
+    ends, embeddings, flags = (
+        [np.empty(0)],
+        [np.empty((2, 0, model.embedding_size), np.float32)],
+        [np.empty(0, bool)],
+    )
     while batch := list(islice(moving, _WINDOWS_AT_ONCE)):
         end_s, samples, has_gyro = map(np.array, zip(*batch, strict=True))
         vectors, probability = model.embed(samples)
@@ -72,7 +86,9 @@ def embed_walking(model: Model, windows: Iterable[Window], *, both_modes: bool =
 def survey(model: Model, recording: Recording, *, both_modes: bool = True) -> Walking:
     """Find and embed a recording's walking."""
     if not isinstance(recording, Recording):
-        raise InputError(f"expected a Recording, not {type(recording).__name__}: read_recording(path) makes one")
+        raise InputError(
+            f"expected a Recording, not {type(recording).__name__}: read_recording(path) makes one"
+        )
     too_slow = recording.rate_hz < MIN_RATE_HZ - _RATE_TOLERANCE_HZ
     return embed_walking(model, () if too_slow else windows_of(recording), both_modes=both_modes)
 

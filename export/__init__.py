@@ -1,0 +1,1 @@
+"""Checkpoints to quantised ONNX bundles, checked against torch."""

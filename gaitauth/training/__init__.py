@@ -1,0 +1,1 @@
+"""Training: the corpus, augmentation, losses, the loop, checkpoints and calibration."""

@@ -1,0 +1,75 @@
+"""What changes between two walks of one person: pace, the phone's seat in the pocket, shoes, the sensor.
+
+Every function takes and returns (batch, time, 6) in the body's frame, unless it says otherwise.
+"""
+
+import numpy as np
+import torch
+from scipy.spatial.transform import Rotation
+from torch import Tensor
+
+from gaitauth.runtime.recording import GRAVITY_MS2
+from gaitauth.runtime.resampling import RATE_HZ
+
+
+def normal(rng: np.random.Generator, *shape: int) -> Tensor:
+    return torch.from_numpy(rng.standard_normal(shape, dtype=np.float32))
+
+
+def chance(rng: np.random.Generator, count: int, probability: float) -> Tensor:
+    """A (count, 1, 1) mask."""
+    return torch.from_numpy(rng.random((count, 1, 1)) < probability)
+
+
+def smooth_curves(rng: np.random.Generator, count: int, length: int, knots: int, channels: int = 1) -> Tensor:
+    """(count, length, channels) random curves of about unit size."""
+    coarse = normal(rng, count, channels, knots)
+    return torch.nn.functional.interpolate(coarse, length, mode="linear", align_corners=True).mT
+
+
+def turn(x: Tensor, rotation_vectors: np.ndarray) -> Tensor:
+    matrices = torch.from_numpy(Rotation.from_rotvec(rotation_vectors).as_matrix()).float()
+    return (x.reshape(len(x), -1, 3) @ matrices).reshape(x.shape)
+
+
+def mirror(x: Tensor) -> Tensor:
+    """The same walk on the other leg. Rotation rates reflect the opposite way to accelerations."""
+    return x * torch.tensor([1.0, 1.0, -1.0, -1.0, -1.0, 1.0])
+
+
+def move_along_limb(x: Tensor, rng: np.random.Generator, distance_m: float) -> Tensor:
+    """Add what a sensor a little further along the same rigid body would feel."""
+    acc, gyro = x.split(3, dim=-1)
+    arm = (distance_m * normal(rng, len(x), 1, 3) * torch.tensor([1.5, 0.7, 0.7])).expand_as(gyro)
+    spin_up = torch.gradient(gyro, dim=1)[0] * RATE_HZ
+    extra = torch.linalg.cross(spin_up, arm) + torch.linalg.cross(gyro, torch.linalg.cross(gyro, arm))
+    return torch.cat([acc + extra, gyro], dim=-1)
+
+
+def reshape_spectrum(x: Tensor, rng: np.random.Generator, strength: float, rattle: float) -> Tensor:
+    """Imitate other trousers and shoes, which leave the stride alone and change the impacts above it.
+
+    Each channel gets a smooth random gain and delay, and at high frequencies some of its neighbours.
+    """
+    count, length, _ = x.shape
+    spectrum = torch.fft.rfft(x, dim=1)
+    hertz = torch.fft.rfftfreq(length, 1 / RATE_HZ)[None, :, None]
+    bins = hertz.shape[1]
+    high = hertz**2 / (hertz**2 + 4.0**2)
+    shared, own = smooth_curves(rng, count, bins, 5), smooth_curves(rng, count, bins, 7, 6)
+    level = 0.3 * normal(rng, count, 1, 1) + 0.25 * normal(rng, count, 1, 6)
+    gain = torch.exp(strength * (level + high * (shared + 0.6 * own))) * (hertz > 0) + (hertz == 0)
+    phase = rattle * high * smooth_curves(rng, count, bins, 7, 6)
+    spectrum = spectrum * torch.polar(gain, phase)
+    leak = torch.fft.irfft(spectrum * high, length, dim=1).reshape(count, -1, 3) @ normal(rng, count, 3, 3)
+    return torch.fft.irfft(spectrum, length, dim=1) + 0.4 * rattle * leak.reshape(x.shape)
+
+
+def degrade_sensor(x: Tensor, rng: np.random.Generator, gyro_dropout: float) -> Tensor:
+    """Bias, noise, a 2 g range, and no gyroscope."""
+    count = len(x)
+    x = x + normal(rng, count, 1, 6) * torch.tensor([0.25, 0.25, 0.25, 0.02, 0.02, 0.02])
+    x = x + normal(rng, *x.shape) * normal(rng, count, 1, 1) * torch.tensor([0.1, 0.1, 0.1, 0.02, 0.02, 0.02])
+    limit = torch.where(chance(rng, count, 0.15), 2 * GRAVITY_MS2, 8 * GRAVITY_MS2)
+    acc = torch.minimum(torch.maximum(x[..., :3], -limit), limit)
+    return torch.cat([acc, x[..., 3:] * ~chance(rng, count, gyro_dropout)], dim=-1)

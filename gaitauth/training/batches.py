@@ -1,0 +1,113 @@
+"""Drawing augmented batches. People are scarce, so each real walker also lends their walk to made-up ones."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gaitauth.networks.front_end import body_frame
+from gaitauth.runtime.resampling import WINDOW
+from gaitauth.training import augmentation as augment
+from gaitauth.training.corpus import STEP, UPSAMPLING, Corpus
+from gaitauth.training.not_walking import made_up_motion
+from gaitauth.training.recipe import Augmentation
+
+_EDGE = 8  # trimmed from each end, where filtering wraps round
+_LENGTH = WINDOW + 2 * _EDGE
+_SLOW_SENSOR_STEPS = (1, 1, 1, 1, 3, 4, 4, 5)  # rows between samples: mostly every one, else 33, 25 or 20 Hz
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`windows` starts with one walking window per entry of `identities`; the rest are not walking."""
+
+    windows: Tensor
+    identities: Tensor
+
+
+class BatchMaker:
+    """An identity is a walker and a variant: a pace, mirrored or not, backwards or not, thigh or trunk."""
+
+    def __init__(self, corpus: Corpus, settings: Augmentation) -> None:
+        self.corpus, self.settings = corpus, settings
+        self.signal = torch.from_numpy(corpus.signal)
+        options = (settings.mirrored_share, settings.reversed_share, settings.trunk_share)
+        variants = itertools.product(settings.paces, *([0, 1] if share else [0] for share in options))
+        self.variants = np.array(list(variants))
+        odds = np.where(self.variants[:, 1:], options, 1 - np.array(options)).prod(axis=1)
+        self.variant_odds = odds / odds.sum()
+        weights = np.where(corpus.on_wrist, settings.wrist_weight, 1.0)
+        self.walker_odds = weights / weights.sum()
+        self.identity_count = len(corpus.walkers) * len(self.variants)
+
+    def draw(self, rng: np.random.Generator, size: int) -> Batch:
+        walking, identities = self._walking(rng, size)
+        x = self._vary(torch.cat([walking, self._not_walking(rng, max(size // 24, 1))]), rng)
+        return Batch(x[:, _EDGE:-_EDGE], torch.from_numpy(identities))
+
+    def _walking(self, rng: np.random.Generator, size: int) -> tuple[Tensor, np.ndarray]:
+        walkers = rng.choice(len(self.walker_odds), size, p=self.walker_odds)
+        variants = rng.choice(len(self.variants), size, p=self.variant_odds)
+        picks = self._pick_windows(rng, walkers)
+        pace, mirrored, backwards, trunk = self.variants[variants].T
+        pace = pace * np.exp(self.settings.pace_spread * rng.standard_normal(size))
+        rows = self._rows(rng, self.corpus.centres[picks], np.where(backwards, -pace, pace))
+        x = self._read(rng, rows)
+        x[backwards > 0, :, 3:] *= -1
+        x = body_frame(x)
+        if (chosen := np.flatnonzero(trunk)).size:
+            # The hips feel both legs: this one, and its mirror image half a stride later.
+            later = rows[chosen] + torch.from_numpy(self.corpus.strides[picks[chosen], None] / 2)
+            other = self._read(rng, later)
+            other[backwards[chosen] > 0, :, 3:] *= -1
+            x[chosen] = _gentler(0.62 * x[chosen] + 0.38 * augment.mirror(body_frame(other)), rng)
+        flip = torch.from_numpy(mirrored > 0)[:, None, None] ^ augment.chance(
+            rng, size, self.settings.other_leg
+        )
+        return torch.where(flip, augment.mirror(x), x), walkers * len(self.variants) + variants
+
+    def _pick_windows(self, rng: np.random.Generator, walkers: np.ndarray) -> np.ndarray:
+        counts = self.corpus.counts
+        return (counts.cumsum() - counts)[walkers] + rng.integers(counts[walkers])
+
+    def _not_walking(self, rng: np.random.Generator, count: int) -> Tensor:
+        """Made-up motion, real idle windows, and walks sped up and hardened into a run."""
+        phones = np.flatnonzero(~self.corpus.on_wrist)
+        picks = self._pick_windows(rng, rng.choice(phones, max(count // 3, 1)))
+        run = self._read(rng, self._rows(rng, self.corpus.centres[picks], rng.uniform(1.6, 1.9, len(picks))))
+        parts = [made_up_motion(rng, count, _LENGTH), 2 * run - run.mean(dim=1, keepdim=True)]
+        if len(self.corpus.idle_centres):
+            parts.append(
+                self._read(rng, self._rows(rng, rng.choice(self.corpus.idle_centres, count), np.ones(count)))
+            )
+        return body_frame(torch.cat(parts))
+
+    def _rows(self, rng: np.random.Generator, centres: np.ndarray, pace: np.ndarray) -> Tensor:
+        """(count, length) fractional rows of the signal, at an unsteady `pace` around `centres`."""
+        wobble = 1 + self.settings.time_warp * augment.smooth_curves(rng, len(centres), _LENGTH, 6)[..., 0]
+        rows = (UPSAMPLING * torch.from_numpy(pace)[:, None] * wobble).cumsum(dim=1)
+        shifted = centres + UPSAMPLING * STEP * rng.uniform(-0.5, 0.5, len(centres))
+        return rows - rows[:, _LENGTH // 2, None] + torch.from_numpy(shifted)[:, None]
+
+    def _read(self, rng: np.random.Generator, rows: Tensor) -> Tensor:
+        step = torch.from_numpy(rng.choice(_SLOW_SENSOR_STEPS, (len(rows), 1)))
+        before = (rows / step).long() * step
+        ends = (self.signal.index_select(0, index.flatten()) for index in (before, before + step))
+        return torch.lerp(*ends, ((rows - before) / step).float().view(-1, 1)).view(len(rows), -1, 6)
+
+    def _vary(self, x: Tensor, rng: np.random.Generator) -> Tensor:
+        settings = self.settings
+        x = augment.move_along_limb(x, rng, settings.lever_arm_m)
+        x = augment.reshape_spectrum(x, rng, settings.filtering, settings.rattle)
+        # The turn is undone by the network; it only lets a short range clip along any axis.
+        x = augment.turn(x, 0.4 * rng.standard_normal((len(x), 3)))
+        return augment.degrade_sensor(x, rng, settings.gyro_dropout)
+
+
+def _gentler(x: Tensor, rng: np.random.Generator) -> Tensor:
+    """The trunk swings less than a thigh."""
+    mean = x.mean(dim=1, keepdim=True)
+    level = (0.2 * augment.normal(rng, len(x), 1, 1)).exp()
+    return mean + (x - mean) * level * torch.tensor([0.75, 0.5, 0.6, 0.5, 0.5, 0.3])

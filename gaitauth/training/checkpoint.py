@@ -1,0 +1,95 @@
+"""Checkpoints as safetensors: tensors, and text that says how to rebuild the network."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import safetensors
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from gaitauth.networks.embedder import Embedder
+from gaitauth.runtime.errors import ModelError
+from gaitauth.runtime.files import write_atomically
+from gaitauth.training.recipe import Recipe, make_recipe
+
+FORMAT = 1
+KIND = "embedder"
+WEIGHTS = "weights.safetensors"
+
+
+def write_tensors(path: Path, kind: str, tensors: dict[str, Tensor], **metadata: str) -> None:
+    copies = {
+        key: each.detach().cpu().clone(memory_format=torch.contiguous_format) for key, each in tensors.items()
+    }
+    write_atomically(path, safetensors.torch.save(copies, {"kind": kind, "format": str(FORMAT), **metadata}))
+
+
+def read_tensors(path: Path, kind: str | None = None) -> tuple[dict[str, Tensor], dict[str, str]]:
+    """A checkpoint's tensors and metadata. Raises unless it is of `kind`, where that is given."""
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            tensors, metadata = {key: file.get_tensor(key) for key in file.keys()}, file.metadata() or {}  # noqa: SIM118
+        found, version = metadata["kind"], int(metadata["format"])
+    except (OSError, safetensors.SafetensorError, KeyError, ValueError) as error:
+        raise ModelError(f"{path}: missing, damaged or not a gaitauth checkpoint ({error})") from error
+    if version > FORMAT:
+        raise ModelError(f"{path}: format {version} is newer than {FORMAT}; upgrade gaitauth")
+    if kind not in (None, found):
+        raise ModelError(f"{path}: this checkpoint's kind is {found!r}, and {kind!r} is needed here")
+    return tensors, metadata
+
+
+def under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {key.removeprefix(prefix): each for key, each in tensors.items() if key.startswith(prefix)}
+
+
+def space_id(weights: dict[str, Tensor]) -> str:
+    """Depends on the trained weights alone, so that profiles outlive re-export and recalibration."""
+    digest = hashlib.sha256()
+    for key in sorted(weights):
+        digest.update(key.encode() + weights[key].detach().cpu().contiguous().numpy().tobytes())
+    return digest.hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """`progress` is what only a resumed run needs: the class centres and the optimiser's state."""
+
+    network: Embedder
+    recipe: Recipe
+    step: int
+    walkers: list[str]
+    progress: dict[str, Tensor]
+
+    def save(self, path: Path) -> None:
+        weights = self.network.state_dict()
+        write_tensors(
+            path,
+            KIND,
+            {f"network.{key}": each for key, each in weights.items()} | self.progress,
+            recipe=self.recipe.model_dump_json(),
+            step=str(self.step),
+            walkers=json.dumps(self.walkers),
+            space_id=space_id(weights),
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "Checkpoint":
+        """`path` is a checkpoint, or a run's folder."""
+        path = path / WEIGHTS if path.is_dir() else path
+        tensors, metadata = read_tensors(path, KIND)
+        try:
+            recipe = make_recipe(json.loads(metadata["recipe"]), str(path))
+            network = Embedder(recipe.preset, recipe.network)
+            network.load_state_dict(under("network.", tensors))
+            if space_id(network.state_dict()) != metadata["space_id"]:
+                raise ValueError("the weights do not match their hash")
+            progress = {key: each for key, each in tensors.items() if not key.startswith("network.")}
+            return cls(
+                network.eval(), recipe, int(metadata["step"]), json.loads(metadata["walkers"]), progress
+            )
+        except (KeyError, ValueError, RuntimeError) as error:
+            raise ModelError(f"{path}: damaged: {error}") from error

@@ -1,0 +1,70 @@
+"""The TOML recipe that describes a training run."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+
+from gaitauth.networks.embedder import Preset
+from gaitauth.networks.mobile import MobileShape
+from gaitauth.runtime.errors import ReadError
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Augmentation(_Section):
+    # Made-up identities
+    paces: tuple[Annotated[float, Field(ge=0.7, le=1.4)], ...] = Field((0.87, 1.0, 1.15), min_length=1)
+    mirrored_share: Share = 0.5
+    reversed_share: Share = 0.25
+    trunk_share: Share = 0.0
+    wrist_weight: PositiveFloat = 0.3
+    # Variation within an identity
+    pace_spread: Annotated[float, Field(ge=0, le=0.1)] = 0.03
+    time_warp: Annotated[float, Field(ge=0, le=0.1)] = 0.03
+    lever_arm_m: Share = 0.02
+    filtering: Share = 0.25
+    rattle: Share = 0.25
+    other_leg: Share = 0.0
+    gyro_dropout: Share = 0.4
+
+
+class Recipe(_Section):
+    seed: Annotated[int, Field(ge=0)] = 0
+    preset: Preset = "mobile"
+    datasets: tuple[str, ...] = ("bbmas", "motionsense", "wisdm")
+    test_fold: Annotated[int, Field(ge=0, lt=6)] = 3
+    validation_share: Share = 0.2  # of the people in a user's own folder
+    steps: PositiveInt = 3000
+    batch_size: Annotated[int, Field(ge=2)] = 128  # walking windows a step, over all processes
+    learning_rate: PositiveFloat = 3e-3
+    weight_decay: Annotated[float, Field(ge=0)] = 0.05
+    margin: Share = 0.2
+    scale: PositiveFloat = 20.0
+    checkpoint_every: PositiveInt = 1000
+    network: MobileShape = MobileShape()
+    augmentation: Augmentation = Augmentation()
+
+
+def make_recipe(values: dict[str, Any], source: str) -> Recipe:
+    try:
+        return Recipe.model_validate(values)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise ReadError(f"{source}: {'; '.join(faults)}") from error
+
+
+def read_recipe(path: Path, **overrides: Any) -> Recipe:
+    """Read a recipe file. Overrides that are not None replace its top-level values."""
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise ReadError(f"{path}: cannot read the recipe (UTF-8 TOML): {error}") from error
+    return make_recipe(
+        values | {key: value for key, value in overrides.items() if value is not None}, str(path)
+    )
