@@ -23,7 +23,6 @@ class Reading:
 
     recording: Recording
     app: str
-    rate_hz: float
     has_gravity: bool
     problems: tuple[str, ...]
 
@@ -89,7 +88,10 @@ def _assemble(export: Export) -> Reading:
         assumptions=tuple(dict.fromkeys(notes + export.notes)),
     )
     return Reading(
-        recording, export.app.name, stream.rate_hz, acceleration.has_gravity, _problems(export, acceleration)
+        recording,
+        export.app.name,
+        acceleration.has_gravity,
+        _problems(export, acceleration, recording.rate_hz),
     )
 
 
@@ -104,8 +106,7 @@ def _with_pauses(export: Export, time_s: np.ndarray, notes: list[str]) -> np.nda
     return time_s + np.concatenate([[0], np.cumsum(lengths_s)])[np.searchsorted(starts_s, time_s, "right")]
 
 
-def _problems(export: Export, acceleration: Acceleration) -> tuple[str, ...]:
-    rate_hz = acceleration.stream.rate_hz
+def _problems(export: Export, acceleration: Acceleration, rate_hz: float) -> tuple[str, ...]:
     problems = []
     if not acceleration.has_gravity:
         problem = (

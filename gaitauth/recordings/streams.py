@@ -1,12 +1,13 @@
 """One sensor's rows, cleaned into samples with rising stamps."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from gaitauth.recordings.columns import Sensor
 from gaitauth.runtime.errors import ReadError
-from gaitauth.runtime.recording import MAX_READING, MAX_STEP_S, MAX_TIME_S
+from gaitauth.runtime.recording import MAX_READING, MAX_STEP_S, MAX_TIME_S, Recording
 
 _SLIP_S = 1.0  # a stamp further than this from both neighbours is stale
 _LONGEST_HOLD_S = 1.0
@@ -27,13 +28,9 @@ class Stream:
     def __len__(self) -> int:
         return len(self.time_s)
 
-    @property
+    @cached_property
     def rate_hz(self) -> float:
-        """The mean rate outside gaps; where most steps are gaps, the mean rate overall."""
-        steps_s = np.diff(self.time_s)
-        regular_s = steps_s[steps_s <= MAX_STEP_S]
-        counted_s = regular_s if 2 * len(regular_s) > len(steps_s) else steps_s
-        return 1 / float(counted_s.mean()) if len(counted_s) else 0.0
+        return Recording(self.time_s, self.values).rate_hz
 
     def where(self, index: int) -> str:
         return self.sensor.table.where(self.rows[index])

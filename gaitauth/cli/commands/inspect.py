@@ -49,7 +49,7 @@ def _describe(reading: "Reading") -> dict[str, Any]:
         "format": reading.app,
         "samples": len(recording),
         "duration_s": recording.duration_s,
-        "rate_hz": reading.rate_hz,
+        "rate_hz": recording.rate_hz,
         "has_gravity": reading.has_gravity,
         "has_gyro": recording.gyro is not None,
         "mean_acc_ms2": recording.acc.mean(axis=0).tolist(),
@@ -71,8 +71,8 @@ def _walking(reading: "Reading", bundle: Path | None) -> dict[str, Any]:
         problems.append(f"no walking: {why_no_walking(reading.recording)}")
     elif found.walking_s < MIN_ENROLMENT_S:
         problems.append(f"too little walking to enrol, which takes {MIN_ENROLMENT_S:g} s; walk for longer")
-    spans_s = [(float(start), float(end)) for start, end in found.spans_s]
-    return {"walking_s": float(found.walking_s), "walking_spans_s": spans_s, "problems": problems}
+    spans_s = [(round(start, 3), round(end, 3)) for start, end in found.spans_s]
+    return {"walking_s": round(found.walking_s, 3), "walking_spans_s": spans_s, "problems": problems}
 
 
 def _print(facts: dict[str, Any]) -> None:
