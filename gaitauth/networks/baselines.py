@@ -4,25 +4,28 @@ from torch import Tensor, nn
 
 from gaitauth.networks.classifier import CHANNELS, HEAD_DROPOUT, Classifier, Head, SideBySide
 
-FILTERS, KERNEL, DROPOUT = 6, 5, 0.5
+FILTERS, KERNEL = 6, 5
 LSTM_LAYERS, LSTM_UNITS = 3, 3
 
 
-class Convolutions(nn.Module):
-    """Two pairs of convolutions, each pair pooled and followed by dropout, then the head."""
+def _convolution(inputs: int) -> nn.Conv1d:
+    convolution = nn.Conv1d(inputs, FILTERS, KERNEL, padding=KERNEL // 2)
+    nn.init.kaiming_normal_(convolution.weight)  # with no norms, torch's default lets the signal fade
+    return convolution
 
-    def __init__(self, length: int, dropout_within_pair: float = 0.0) -> None:
+
+class Convolutions(nn.Module):
+    """Two pairs of convolutions, each pair pooled, then the head.
+
+    The published dropout of 0.5 between them is left out: six filters cannot spare half their outputs.
+    """
+
+    def __init__(self, length: int) -> None:
         super().__init__()
         self.layers = nn.Sequential()
         for inputs in (CHANNELS, FILTERS):
             self.layers += nn.Sequential(
-                nn.Conv1d(inputs, FILTERS, KERNEL, padding=KERNEL // 2),
-                nn.ReLU(),
-                nn.Dropout(dropout_within_pair),
-                nn.Conv1d(FILTERS, FILTERS, KERNEL, padding=KERNEL // 2),
-                nn.ReLU(),
-                nn.MaxPool1d(2),
-                nn.Dropout(DROPOUT),
+                _convolution(inputs), nn.ReLU(), _convolution(FILTERS), nn.ReLU(), nn.MaxPool1d(2)
             )
         self.head = Head(FILTERS, filters=length)
 
@@ -58,4 +61,4 @@ def rnn(people: int, length: int) -> Classifier:
 
 
 def cnn_rnn(people: int, length: int) -> Classifier:
-    return _with_dense_layer(people, length, Convolutions(length, DROPOUT), Recurrence(length))
+    return _with_dense_layer(people, length, Convolutions(length), Recurrence(length))

@@ -16,12 +16,14 @@ class Perceptron(nn.Sequential):
 
 
 class ChannelsLastCNN(MultiScaleCNN):
-    """The GBR CNN with the batch laid out as the rows of one image: twice as fast on a few tokens."""
+    """The GBR CNN, trained with the batch as the rows of one image: twice as fast on a few tokens."""
 
     def __init__(self, width: int, kernels: Sequence[int] = KERNELS) -> None:
         super().__init__(width, kernels, dropout=0.0)  # the layer drops out once for all the kernels
 
     def scales(self, x: Tensor) -> Tensor:
+        if not self.training:
+            return super().scales(x)  # the plain form exports with its norms folded away
         _, tokens, width = x.shape
         image = x[None].permute(0, 3, 1, 2)
         outputs = []

@@ -42,12 +42,12 @@ def test_both_forms_of_auto_correlation_agree(tokens, width, heads):
     assert_close(spectral(x), plain(x), atol=1e-4, rtol=1e-4)
 
 
-@pytest.mark.parametrize("training", [True, False])
-def test_the_fast_multi_scale_cnn_is_the_plain_one(training):
-    plain, fast = MultiScaleCNN(8, dropout=0.0).train(training), ChannelsLastCNN(8).train(training)
+def test_the_fast_multi_scale_cnn_is_the_plain_one():
+    plain, fast = MultiScaleCNN(8, dropout=0.0), ChannelsLastCNN(8)
     fast.load_state_dict(plain.state_dict())
     x = torch.randn(4, 6, 8)
     assert_close(fast(x), plain(x))
+    assert_close(fast.state_dict(), plain.state_dict())  # the running statistics too
 
 
 def test_the_head_is_a_convolution_then_relu_then_max():
