@@ -1,0 +1,1 @@
+"""Closed-set identification: several networks trained under one protocol and one budget."""
