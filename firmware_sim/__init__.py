@@ -1,0 +1,1 @@
+"""A deterministic, simulated phone between a recording and the runtime."""
