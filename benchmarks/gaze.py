@@ -22,11 +22,12 @@ from sklearn.metrics import cohen_kappa_score
 from gaitauth.evaluation import metrics
 from gaitauth.evaluation.page import percent
 from gaitauth.evaluation.scores import ScoreTable
-from gaitauth.gaze import EventKind, GazeRecogniser, GazeTrial, Screen, fit_ou, segment
+from gaitauth.gaze import Doubt, EventKind, GazeRecogniser, GazeTrial, Screen, fit_ou, segment
 from gaitauth.gaze.features import describe, rescale_posterior
 from gaitauth.gaze.protocols import FOLDS, assign_folds, cross_validate
 from gaitauth.gaze.study import Study, read_studies
 from gaitauth.gaze.synthetic import SyntheticViewer
+from gaitauth.gaze.trial import TRIAL_S
 from gaitauth.recordings.members import list_members
 
 # Lund2013's codes: oscillations count as saccade, and pursuit as fixation.
@@ -102,6 +103,20 @@ def evidence(path: Path) -> None:
                 f"owner: mean {own.mean():+.2f}, {np.mean(own < 0):.1%} negative; "
                 f"stranger: mean {other.mean():+.2f}, {np.mean(other > 0):.1%} positive"
             )
+            for who, chosen in (("owner", table.is_genuine), ("stranger", table.is_impostor)):
+                raw, netted = _loss_per_minute(table.scores[chosen]), _loss_per_minute(_netted(table, chosen))
+                print(f"  {who}: {raw:.2f} lost a minute, {netted:.2f} through Doubt")
+
+
+def _loss_per_minute(llrs: np.ndarray) -> float:
+    return float(np.maximum(-llrs, 0).mean() * 60 / TRIAL_S)
+
+
+def _netted(table: ScoreTable, chosen: np.ndarray) -> np.ndarray:
+    """The chosen scores in order, through one `Doubt` for each viewer and claim."""
+    doubts: dict[tuple[str, int], Doubt] = defaultdict(Doubt)
+    cells = np.argwhere(chosen).tolist()
+    return np.array([doubts[table.truth[row], claim].net(table.scores[row, claim]) for row, claim in cells])
 
 
 def _against_strangers(study: Study) -> dict[str, ScoreTable]:
@@ -112,10 +127,10 @@ def _against_strangers(study: Study) -> dict[str, ScoreTable]:
     for strangers in np.array_split(np.unique(people), 4):
         known = ~np.isin(people, strangers)
         rows = np.flatnonzero(known & enrols & (sessions == sessions[0]))
-        recogniser = GazeRecogniser().fit([study.trials[row] for row in rows], people[rows])
+        recogniser = GazeRecogniser().fit([study.trials[row] for row in rows.tolist()], people[rows])
         for session in np.unique(sessions):
             rows = np.flatnonzero(~enrols & (sessions == session))[:: 1 + len(people) // 1000]
-            llrs = recogniser.llrs([study.trials[row] for row in rows])
+            llrs = recogniser.llrs([study.trials[row] for row in rows.tolist()])
             llrs[known[rows, None] & (people[rows, None] != recogniser.people)] = np.nan
             tables[session].append(ScoreTable(llrs, recogniser.people, people[rows].tolist()))
     return {session: ScoreTable.concatenate(parts) for session, parts in tables.items()}
@@ -125,7 +140,7 @@ def _read_lund(data: bytes) -> tuple[GazeTrial, np.ndarray]:
     record = scipy.io.loadmat(io.BytesIO(data), simplify_cells=True)["ETdata"]
     rows = record["pos"][record["pos"][:, 0] > 0]  # one file ends in rows of zeros
     xy_px = np.where(rows[:, 3:5].any(axis=1, keepdims=True), rows[:, 3:5], np.nan)
-    screen = Screen(*record["screenRes"], *record["screenDim"], record["viewDist"])
+    screen = Screen(*np.hstack([record["screenRes"], record["screenDim"], record["viewDist"]]))
     return GazeTrial(rows[:, 0] / 1e6, screen.to_degrees(xy_px)), rows[:, 5]
 
 

@@ -4,11 +4,13 @@ import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any, Literal
 
 import matplotlib.figure
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
@@ -20,7 +22,7 @@ from gaitauth.runtime.errors import InputError
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#566372")
-GUIDE = {"color": "#8995a2", "linestyle": "--", "linewidth": 0.8}
+GUIDE: dict[str, Any] = {"color": "#8995a2", "linestyle": "--", "linewidth": 0.8}
 
 _MARKERS = "os^DvP"
 _MAX_LABEL_LETTERS = 32
@@ -31,7 +33,7 @@ _STYLE = {
     "axes.axisbelow": True,
     "axes.edgecolor": "#8995a2",
     "axes.grid": True,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "font.size": 9,
@@ -52,7 +54,9 @@ def canvas(*, wide: bool = False) -> Iterator[Axes]:
         yield matplotlib.figure.Figure(size_inches, layout="constrained").add_subplot()
 
 
-def finish(axes: Axes, title: str, caption: str, *, legend: str = "best") -> Figure:
+def finish(
+    axes: Axes, title: str, caption: str, *, legend: Literal["best", "upper right", "lower right"] = "best"
+) -> Figure:
     figure = axes.figure
     assert isinstance(figure, matplotlib.figure.Figure)
     if axes.get_legend_handles_labels()[0]:
@@ -91,7 +95,7 @@ def det(systems: Mapping[str, ScoreTable]) -> Figure:
             axis.set_ticks(ndtri(_DET_TICKS), [f"{100 * tick:g}%" for tick in _DET_TICKS])
         axes.set(xlim=limits, ylim=limits, xlabel="False accepts", ylabel="False rejections")
         caption = "Lower left is better. The curve meets the dashed line at the equal error rate."
-        return finish(axes, "DET", caption, legend="lower left")
+        return finish(axes, "DET", caption)
 
 
 def roc(systems: Mapping[str, ScoreTable]) -> Figure:
@@ -99,7 +103,7 @@ def roc(systems: Mapping[str, ScoreTable]) -> Figure:
         for name, table in systems.items():
             far, frr = _curve(table)
             area = metrics.auc(table.genuine, table.impostor)
-            axes.plot(far, 1 - frr, label=f"{label(name)}: AUC {area:.3f}")
+            axes.plot(far, 1 - frr, label=f"{label(name)}: AUC {area:.4f}")
         axes.plot([0, 1], [0, 1], **GUIDE)
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.set_xlabel("False accepts")
@@ -116,7 +120,8 @@ def distributions(
     with canvas() as axes:
         for name, group in values.items():
             density, _ = np.histogram(group, edges, density=True)
-            axes.stairs(density, edges, fill=True, alpha=0.6, label=f"{label(name)} ({group.size:,})")
+            outline = axes.stairs(density, edges, linewidth=1.4, label=f"{label(name)} ({group.size:,})")
+            axes.stairs(density, edges, fill=True, color=outline.get_edgecolor(), alpha=0.15)
         if threshold is not None:
             axes.axvline(threshold, **GUIDE)
         axes.set(xlabel=label(xlabel), ylabel="Density")

@@ -147,7 +147,7 @@ def summary_table(summaries: Mapping[str, Summary], caption: str = "") -> Table:
             percent(summary.eer, summary.eer_interval),
             percent(summary.frr_at_1pct_far),
             percent(summary.rank1, summary.rank1_interval),
-            f"{summary.auc:.3f}",
+            f"{summary.auc:.4f}",
             summary.people,
             summary.probes,
             summary.unscored,

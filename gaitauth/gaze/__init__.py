@@ -4,14 +4,16 @@ It works within one session at a tracker and mostly fails on another day; see do
 Only fitting needs scikit-learn (the `gaze` extra).
 """
 
-from gaitauth.gaze.calibration import MAX_LLR, Evidence
+from gaitauth.gaze.calibration import MAX_LLR, Doubt, Evidence
 from gaitauth.gaze.events import Event, EventKind, segment
 from gaitauth.gaze.ou import fit_ou
+from gaitauth.gaze.reader import read_gaze
 from gaitauth.gaze.recogniser import GazeRecogniser
 from gaitauth.gaze.trial import GazeTrial, Screen
 
 __all__ = [
     "MAX_LLR",
+    "Doubt",
     "Event",
     "EventKind",
     "Evidence",
@@ -19,5 +21,6 @@ __all__ = [
     "GazeTrial",
     "Screen",
     "fit_ou",
+    "read_gaze",
     "segment",
 ]

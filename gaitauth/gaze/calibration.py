@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from gaitauth.gaze.classifier import Classifier
 from gaitauth.gaze.features import TrialFeatures
 
 MAX_LLR = 3.0  # 20 to 1: no one glance decides
+MAX_CREDIT = 2 * MAX_LLR
 FOLDS = 4
 
 _FAMILIAR_SHARE = 0.99
@@ -20,6 +22,23 @@ class Evidence(NamedTuple):
 
     time_s: float
     llr: float
+
+
+class Doubt:
+    """Nets one person's evidence for an `Authenticator` that lets gaze only lower trust.
+
+    Such a one ignores good evidence, so the owner's occasional bad glance would add up to a
+    rejection. Here good evidence is kept as a small credit, and only what exceeds it is passed on.
+    """
+
+    def __init__(self) -> None:
+        self._credit = 0.0
+
+    def net(self, llr: float) -> float:
+        """The part of `llr` that the credit does not cover: 0 or below."""
+        balance = self._credit + llr
+        self._credit = min(max(0.0, balance), MAX_CREDIT)
+        return min(balance, 0.0)
 
 
 @dataclass(frozen=True)
@@ -36,9 +55,9 @@ class Calibration:
         count, fold = person.max() + 1, time_blocks(person, FOLDS)
         scores, strangeness = np.empty((len(trials), count)), np.empty(len(trials))
         for held_out in range(FOLDS):
-            training = np.flatnonzero(fold != held_out)
-            classifier = Classifier.fit([trials[row] for row in training], person[training])
-            for row in np.flatnonzero(fold == held_out):
+            training = fold != held_out
+            classifier = Classifier.fit(list(compress(trials, training)), person[training])
+            for row in np.flatnonzero(~training).tolist():
                 # A thief is rarely enrolled, so impostors are scored as strangers, which takes three people.
                 scores[row] = classifier.scores(trials[row], without=person[row] if count > 2 else None)
                 strangeness[row] = classifier.strangeness(trials[row])

@@ -15,7 +15,7 @@ MIN_CONFIDENCE = 0.6
 _UNIT_NAMES = {
     "deg": "degrees?|deg|dva|°|º",
     "px": "pixels?|pix|px",
-    "norm": "norm\\w*",
+    "norm": "normali[sz]ed|norm",
     "rad": "radians?|rad",
 }
 _UNIT_AT_END = re.compile(f"({'|'.join(_UNIT_NAMES.values())})$")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -58,13 +59,13 @@ def cross_validate(
     usable = np.array([has_events(trial) for trial in features])
     tables = defaultdict(list)
     for held_out in np.unique(fold):
-        training = np.flatnonzero(enrols & usable & (fold != held_out))
+        training = enrols & usable & (fold != held_out)
         if missing := sorted(set(names.tolist()) - set(names[person[training]].tolist())):
             raise InputError(f"too few trials hold fixations or saccades to cross-validate {missing}")
-        classifier = Classifier.fit([features[row] for row in training], person[training])
+        classifier = Classifier.fit(list(compress(features, training)), person[training])
         for protocol, mask in probes.items():
-            if (rows := np.flatnonzero(mask & (fold == held_out))).size:
-                trials = [features[row] for row in rows]
+            if (rows := mask & (fold == held_out)).any():
+                trials = list(compress(features, rows))
                 tables[protocol].append(
                     _score(classifier, trials, names.tolist(), names[person[rows]].tolist())
                 )

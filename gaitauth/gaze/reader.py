@@ -53,13 +53,9 @@ def read_member(member: Member, options: ReadOptions) -> GazeTrial:
     # An eye that was never tracked is left out; otherwise losing one would make the mean jump.
     xy_deg = np.mean([eye for eye in eyes if not np.isnan(eye).all()] or eyes, axis=0)
 
-    rows = np.flatnonzero(~np.isnan(time_s))
-    if (np.diff(time_s[rows]) <= 0).all():  # newest first
-        rows = rows[::-1]
-    backwards = np.flatnonzero(np.diff(time_s[rows]) < 0)
-    if backwards.size:
-        place = table.where(rows[backwards[0] + 1])
-        raise ReadError(f"{place}: time runs backwards; sort the rows, and give each trial a file of its own")
+    if lost := np.isnan(xy_deg[:, 0]).sum():
+        notes.append(f"Tracking was lost, or far off the screen, in {lost:,} of {len(table):,} rows.")
+    rows = _rows_in_order(table, time_s, notes)
     time_s = time_s[rows] - time_s[rows[:1]]
     try:
         assumptions = tuple(dict.fromkeys(notes))
@@ -95,6 +91,20 @@ def _read_times_s(table: Table, options: ReadOptions) -> tuple[np.ndarray, str]:
     if not stated and steps_s.size and 0.45 < np.median(steps_s) < 1.1:
         return time_s / 1000, f"Samples are {np.median(steps_s):.3g} ms apart, judging by their stamps."
     return time_s, note
+
+
+def _rows_in_order(table: Table, time_s: np.ndarray, notes: list[str]) -> np.ndarray:
+    rows = np.flatnonzero(~np.isnan(time_s))
+    if len(rows) < len(table):
+        notes.append(f"Left out rows without a time stamp: {len(table) - len(rows):,}.")
+    steps_s = np.diff(time_s[rows])
+    if (steps_s >= 0).all():
+        return rows
+    if (steps_s <= 0).all():
+        notes.append("The rows run from newest to oldest, so they were reversed.")
+        return rows[::-1]
+    place = table.where(rows[np.argmax(steps_s < 0) + 1])
+    raise ReadError(f"{place}: time runs backwards; sort the rows, and give each trial a file of its own")
 
 
 def _read_degrees(

@@ -25,7 +25,7 @@ _MAX_COMPARED_TRIALS = 1500
 _MEANINGS = {
     SAME_SESSION: "held-out trials of the session that enrolled",
     OTHER_SESSION: "a session that enrolment never saw",
-    BOTH_SESSIONS: "the probes' session also enrolled",
+    BOTH_SESSIONS: "the later session, once it is enrolled too",
 }
 
 
@@ -65,11 +65,9 @@ def scanpath(trial: GazeTrial, person: str) -> page.Figure:
             )
             if is_fixation:
                 fixations += 1
-                centre = tuple(xy_deg.mean(axis=0))
-                axes.scatter(
-                    *centre, s=1500 * len(xy_deg) * trial.step_s, color=colour, alpha=0.15, linewidth=0
-                )
-                axes.annotate(str(fixations), centre, (7, 7), textcoords="offset points", color=colour)
+                x, y = xy_deg.mean(axis=0)
+                axes.scatter(x, y, s=1500 * len(xy_deg) * trial.step_s, color=colour, alpha=0.15, linewidth=0)
+                axes.annotate(str(fixations), (x, y), (7, 7), textcoords="offset points", color=colour)
         axes.set(xlabel="Degrees to the right", ylabel="Degrees down")
         axes.margins(0.12)
         axes.set_aspect("equal", adjustable="datalim")
@@ -100,6 +98,10 @@ def distances(tables: Mapping[str, ScoreTable]) -> page.Figure:
     return figures.distributions(shown, "Within and between people", caption, "Distance")
 
 
+def _samples_in_events(trial: GazeTrial) -> int:
+    return sum(event.stop - event.start for event in segment(trial))
+
+
 def _overview(results: Sequence[Result]) -> page.Section:
     summaries = {
         f"{result.study.name}: {protocol}": summary
@@ -112,7 +114,7 @@ def _overview(results: Sequence[Result]) -> page.Section:
 def _section(result: Result) -> page.Section:
     study, tables = result.study, result.tables
     tiles = [
-        (f"Accuracy, {protocol}", page.percent(s.rank1), f"EER {page.percent(s.eer)}; {_MEANINGS[protocol]}")
+        (protocol.capitalize(), page.percent(s.rank1), f"accuracy on {_MEANINGS[protocol]}")
         for protocol, s in result.summaries.items()
     ]
     people = len(set(study.people))
@@ -126,6 +128,6 @@ def _section(result: Result) -> page.Section:
     blocks += [page.Text(note) for note in study.notes]
     detailed = OTHER_SESSION if OTHER_SESSION in tables else SAME_SESSION
     blocks.append(page.Text(f"Scores, confusion, the map and errors per person are for the {detailed}."))
-    example = max(range(min(5, len(study.trials))), key=lambda row: len(segment(study.trials[row])))
+    example = max(range(min(5, len(study.trials))), key=lambda row: _samples_in_events(study.trials[row]))
     blocks += [scanpath(study.trials[example], study.people[example]), distances(tables)]
     return page.Section(study.name, blocks + figures.standard_figures({detailed: tables[detailed], **tables}))

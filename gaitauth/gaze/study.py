@@ -70,8 +70,8 @@ def _place(members: Sequence[Member], default_name: str) -> Iterator[tuple[str, 
     for member in members:
         path = PurePosixPath(member.name)
         if labels := gazecom.parse_name(member.name):
-            folders = [part for part in path.parts[:-1] if part != labels[0]]
-            yield (folders[-1] if folders else default_name), _File(member, *labels)
+            above = [part for part in path.parts[:-1] if part != labels[0]]
+            yield (above[-1] if above else default_name), _File(member, *labels)
         elif path.suffix.lower() in _SUFFIXES and not re.match(r"readme|licen[cs]e", path.name.lower()):
             plain.append((member, path.parts[:-1]))
     while len({folders[0] for _, folders in plain if folders}) == 1:  # a folder that wraps everyone

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC
 
-from gaitauth.gaze import MAX_LLR, GazeRecogniser, GazeTrial, svm
+from gaitauth.gaze import MAX_LLR, Doubt, GazeRecogniser, GazeTrial, svm
 from gaitauth.gaze.synthetic import SyntheticViewer
 from gaitauth.runtime.errors import InputError, ModelError
 
@@ -54,6 +54,12 @@ def test_evidence_is_timed_bounded_and_takes_the_right_side(recogniser):
     assert times_s == pytest.approx([101.996, 103.996, 105.996])
     assert 0 < llrs.mean() <= llrs.max() <= MAX_LLR
     assert all(-MAX_LLR <= llr < 0 for _, llr in recogniser.evidence(other, "owner"))
+
+
+def test_doubt_forgives_an_odd_glance_but_saves_up_little():
+    doubt = Doubt()
+    assert [doubt.net(llr) for llr in (-1, 2, -1, -3)] == [-1, 0, 0, -2]
+    assert [doubt.net(llr) for llr in [3] * 100 + [-3] * 4][-4:] == [0, 0, -3, -3]
 
 
 @pytest.mark.parametrize("value", [np.nan, 1.0])
