@@ -1,0 +1,46 @@
+"""The graph's answers as a table. Scores and decisions made from it are the same on every machine."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from export.vectors.streams import pack, unpack
+from gaitauth.runtime import Model
+from gaitauth.runtime.prototypes import to_int8, unit
+
+STRIDE = 25  # a row keeps every 25th number of its window, which takes in all six channels
+SAMPLE_TOLERANCE = 1e-3
+
+
+def table_row(model: Model, window: np.ndarray) -> dict[str, Any]:
+    [embedding], [walking] = model.embed(window[None])
+    return {
+        "input": pack(window.ravel()[::STRIDE], "<f4"),
+        "embedding": pack(np.frombuffer(to_int8(embedding), np.int8), "i1"),
+        "walking": round(float(walking) * 256) / 256,  # exact in any float
+    }
+
+
+class StandIn(Model):
+    """The bundle's model, answering from `rows`. A window that is not among them is an error."""
+
+    def __init__(self, folder: Path, rows: list[dict[str, Any]]) -> None:
+        super().__init__(folder)
+        self._inputs = np.array([unpack(row["input"], "<f4") for row in rows])
+        self._embeddings = unit(np.array([unpack(row["embedding"], "i1") for row in rows], np.float32))
+        self._walking = np.array([row["walking"] for row in rows])
+
+    def embed(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rows = [self._row(window) for window in windows]
+        return self._embeddings[rows], self._walking[rows]
+
+    def embed_one(self, samples: np.ndarray) -> tuple[np.ndarray, bool]:
+        row = self._row(samples)
+        return self._embeddings[row], self._walking.item(row) >= self.calibration.walking
+
+    def _row(self, window: np.ndarray) -> int:
+        errors = np.abs(self._inputs - window.ravel()[::STRIDE]).max(axis=1)
+        if errors.min() > SAMPLE_TOLERANCE:
+            raise LookupError("this window is not in the reference vectors")
+        return int(errors.argmin())
