@@ -1,0 +1,90 @@
+"""`gaitauth evaluate`: measure a model under every protocol that the data allows."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from gaitauth.cli.console import ExitCode, JsonOption, ModelOption, console, print_json
+from gaitauth.cli.people import FolderOption, PublicOption, public_sets
+from gaitauth.cli.reading import Reader, reads_recordings
+from gaitauth.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from gaitauth.evaluation.report import Report
+
+app = typer.Typer()
+
+_PROTOCOL = (
+    "Repeatable: same-day, no-gyro, cross-day, confirmed, unseen-set, new-placement, hand-over, "
+    "hand-over-cross-day, detector, growth, lessons or perceptron. Default: all that the data allows."
+)
+
+
+@app.command()
+@reads_recordings
+def evaluate(
+    read: Reader,
+    data: PublicOption = None,
+    folder: FolderOption = None,
+    model: ModelOption = None,
+    protocol: Annotated[list[str] | None, typer.Option(help=_PROTOCOL, show_default=False)] = None,
+    out: Annotated[Path, typer.Option(help="The folder for the results.")] = Path("evaluation"),
+    people: Annotated[str, typer.Option(help="test, or validation while tuning.")] = "test",
+    test_fold: Annotated[int, typer.Option(help="The BB-MAS ids, mod 6, that the model never saw.")] = 3,
+    seed: int = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure a model on the public sets or on your own people, and write JSON, Markdown and a page."""
+    from gaitauth.datasets import load_folder
+    from gaitauth.evaluation import report as reporting
+    from gaitauth.evaluation.bench import Bench
+    from gaitauth.evaluation.protocols import chosen_protocols
+    from gaitauth.runtime import load_model
+
+    names, data = chosen_protocols(protocol or ()), public_sets(data, folder)
+    if not (data or folder):
+        raise InputError(
+            "give --data with the public sets (see `gaitauth data`), or --folder with your own people"
+        )
+    if data and not data.is_dir():
+        raise InputError(f"{data}: not a folder")
+    if any(each.is_file() for each in (out, *out.parents)):
+        raise InputError(f"{out}: --out must be a folder")
+    loaded, own = load_model(model), load_folder(folder, read) if folder else None
+    bench = Bench(loaded, data, own, people=people, test_fold=test_fold, seed=seed)
+    with Console(stderr=True).status("Starting") as status:
+        report = reporting.evaluate(bench, names, lambda name: status.update(f"Measuring {name}"))
+        status.update("Drawing")
+        page = report.write(out)
+    if as_json:
+        print_json(report.as_json())
+    else:
+        _show(report, page)
+    if protocol and report.skipped:
+        raise typer.Exit(ExitCode.ERROR)
+
+
+def _show(report: "Report", page: Path) -> None:
+    from gaitauth.evaluation.report import cell_text
+
+    console.print(cell_text(report.subject))
+    for name, finding in report.findings.items():
+        console.rule(name, align="left")
+        for warning in finding.warnings:
+            console.print(cell_text(warning))
+        for each in finding.tables:
+            table = Table(box=None, pad_edge=False)
+            for title in each.header:
+                table.add_column(
+                    cell_text(title), justify="right" if table.columns else "left", overflow="fold"
+                )
+            for row in each.rows:
+                table.add_row(*map(cell_text, row))
+            console.print(f"\n{cell_text(each.caption)}")
+            console.print(table)
+        console.print()
+    for line in (*report.notes, f"The page is {page}, beside results.json and tables.md"):
+        console.print(cell_text(line))
