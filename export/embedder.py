@@ -9,6 +9,7 @@ import numpy as np
 from export.cohort import cohort_of
 from export.mobile_graph import mobile_graphs
 from export.parity import Parity, measure
+from export.traced_embedder import traced_graphs
 from gaitauth.runtime import bundle
 from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.model import Model
@@ -34,7 +35,8 @@ def export_embedder(
     corpus = build_corpus(cast.training)
     # Augmented windows and motion that is not walking, so that the ranges hold for other phones too.
     batch = BatchMaker(corpus, checkpoint.recipe.augmentation).draw(np.random.default_rng(0), RANGE_WINDOWS)
-    float_graph, int8_graph = mobile_graphs(network, batch.windows.contiguous().numpy())
+    write_graphs = mobile_graphs if network.preset == "mobile" else traced_graphs
+    float_graph, int8_graph = write_graphs(network, batch.windows.contiguous().numpy())
     parity = measure(network, float_graph, int8_graph, validation)
     parity.require(size_limited=network.preset == "mobile")
 

@@ -20,6 +20,7 @@ _CLIPPED_SHARE = 2e-5  # of each activation's values, at either end of its range
 _MASKED = -1e4
 
 Affine = tuple[np.ndarray, np.ndarray]
+Outputs = dict[str, tuple[str, list[Any] | None]]
 
 
 def _array(tensor: Tensor | None) -> np.ndarray:
@@ -145,25 +146,30 @@ def _channel_stream(graph: Graph, signals: str, stream: Any) -> str:
     return graph.reshape(_layer(graph, x, stream.layer, stream.positions.tokens), 0, -1)
 
 
-def _write(graph: Graph, network: Any) -> dict[str, tuple[str, list[Any] | None]]:
-    signals = body_frame(graph, INPUT)
-    streams = network.streams
-    features = [
-        _temporal_stream(graph, signals, streams.temporal),
-        _channel_stream(graph, signals, streams.channel),
-    ]
-    detector = np.split(_array(network.walking.weight), [network.parts[0].features], axis=1)
+def embedding_heads(graph: Graph, features: list[str], network: Any) -> Outputs:
+    """Each part's head also gives its share of the walking logit, which saves a product."""
+    borders = np.cumsum([part.features for part in network.parts])[:-1]
+    detector = np.split(_array(network.walking.weight), borders, axis=1)
+    shared_bias = _array(network.walking.bias) / len(features)
     vectors, logits = [], []
     for x, (linear, norm), row, part in zip(features, network.heads, detector, network.parts, strict=True):
         matrix, bias = _then_norm(linear.weight, norm)
-        both = graph.dense(x, np.vstack([matrix, row]), np.append(bias, _array(network.walking.bias) / 2))
+        both = graph.dense(x, np.vstack([matrix, row]), np.append(bias, shared_bias))
         vector, logit = graph.split(both, [part.size, 1], axis=1)
         vectors.append(graph.op("LpNormalization", vector, axis=-1))
         logits.append(logit)
     weights = np.concatenate([np.full(part.size, part.weight) for part in network.parts])
     embedding = graph.op("Mul", graph.op("Concat", *vectors, axis=1), graph.constant(weights))
-    walking = graph.reshape(graph.op("Sigmoid", graph.op("Add", *logits)), -1)
+    walking = graph.reshape(graph.op("Sigmoid", graph.op("Sum", *logits)), -1)
     return {OUTPUTS[0]: (embedding, ["batch", len(weights)]), OUTPUTS[1]: (walking, ["batch"])}
+
+
+def _write(graph: Graph, network: Any) -> Outputs:
+    signals = body_frame(graph, INPUT)
+    temporal = _temporal_stream(graph, signals, network.streams.temporal)
+    return embedding_heads(
+        graph, [temporal, _channel_stream(graph, signals, network.streams.channel)], network
+    )
 
 
 def mobile_graphs(network: Embedder, windows: np.ndarray) -> tuple[bytes, bytes]:

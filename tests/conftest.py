@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import gaitauth
+from firmware_sim.walkers import SyntheticWalker
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
 
@@ -15,3 +18,14 @@ def real_data():
     if not root or not Path(root).is_dir():
         pytest.skip("real recordings are absent: set GAITAUTH_TEST_DATA to their folder")
     return Path(root)
+
+
+@pytest.fixture(scope="session")
+def model():
+    return gaitauth.load_model()
+
+
+@pytest.fixture(scope="session")
+def owner(model):
+    """The profile of synthetic walker 0."""
+    return gaitauth.enroll(model, [SyntheticWalker(0).walk(60)], name="owner")

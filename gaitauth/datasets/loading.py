@@ -21,14 +21,15 @@ def locate(name: str, data_dir: Path | str) -> Path | None:
 
 def load_dataset(name: str, data_dir: Path | str, wanted: Callable[[str], bool] = lambda _: True) -> Dataset:
     """Load a public set, zipped or not. `wanted` picks people by their id in that set."""
-    from gaitauth.datasets.public import LOADERS
+    from gaitauth.datasets import idnet, public  # they need pandas, and idnet needs this module
 
-    if name not in LOADERS:
-        raise ReadError(f"unknown data set {name!r}: choose from {', '.join(LOADERS)}")
+    loaders = public.LOADERS | {"idnet": idnet.idnet_takes}
+    if name not in loaders:
+        raise ReadError(f"unknown data set {name!r}: choose from {', '.join(loaders)}")
     path = locate(name, data_dir)
     if path is None:
         raise ReadError(f"{data_dir} has no {name}.zip or {name} folder: `gaitauth data` says how to get it")
-    dataset = _sorted(name, LOADERS[name](path, wanted))
+    dataset = _sorted(name, loaders[name](path, wanted))
     if not dataset.takes:
         raise ReadError(f"{path}: found no recording of the people asked for in the layout of {name}")
     return dataset

@@ -17,13 +17,12 @@ STEM_KERNELS = (7, 5, 3)  # each of stride 2
 
 @dataclass(frozen=True)
 class MobileShape:
-    width: int = 64
+    width: int = 80
     key_width: int = 16
-    pooled_width: int = 192
+    pooled_width: int = 256
     bins: int = 48
-    channel_width: int = 48
+    channel_width: int = 64
     dropout: float = 0.0
-    norm_input: bool = False
 
 
 class Layer(nn.Module):
@@ -64,7 +63,6 @@ class TemporalStream(nn.Module):
     def __init__(self, length: int, shape: MobileShape) -> None:
         super().__init__()
         width, tokens = shape.width, -(-length // 2 ** len(STEM_KERNELS))
-        self.norm_input = shape.norm_input
         self.register_buffer("scales", torch.tensor(CHANNEL_SCALES), persistent=False)
         self.register_buffer("rest", torch.tensor(REST), persistent=False)
         sizes = zip((CHANNELS, width // 2, width), (width // 2, width, width), STEM_KERNELS, strict=True)
@@ -78,8 +76,6 @@ class TemporalStream(nn.Module):
 
     def forward(self, signals: Tensor) -> Tensor:
         x = (signals - self.rest) * self.scales
-        if self.norm_input:
-            x = nn.functional.layer_norm(x.mT, x.shape[1:2], eps=0.01).mT.contiguous()
         return self.widen(self.layers(self.positions(self.stem(x)))).mean(dim=1)
 
 

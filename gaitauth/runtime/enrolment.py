@@ -101,7 +101,7 @@ class Enroller:
     def progress(self) -> Progress:
         if self._walking_s >= self._target_s:
             return Progress(self._walking_s, 1.0, Reason.READY)
-        walking = self._stream.last_s < self._last_walking_s + WINDOW_S + HOP_S
+        walking = self._stream.resampled_s < self._last_walking_s + WINDOW_S + HOP_S
         reason = Reason.TOO_SHORT if walking else Reason.NOT_WALKING
         return Progress(self._walking_s, self._walking_s / self._target_s, reason)
 

@@ -30,7 +30,7 @@ class SampleStream:
 
     def __init__(self, last_s: float = -math.inf) -> None:
         self.last_s = last_s  # of the accelerometer
-        self.first_s = math.inf  # of the samples resampled so far
+        self.first_s, self.resampled_s = math.inf, -math.inf  # the span of the samples resampled so far
         self._last_gyro_s = -math.inf
         self._pairer: SensorPairer | None = None
         self._resampler = Resampler()
@@ -94,6 +94,6 @@ class SampleStream:
     def _windows(
         self, times: np.ndarray, values: np.ndarray, longest_step_s: float = math.inf
     ) -> list[Window]:
-        self.first_s = min(self.first_s, times.item(0))
+        self.first_s, self.resampled_s = min(self.first_s, times.item(0)), times.item(-1)
         blocks = self._resampler.push(times, values, longest_step_s)
         return [window for block in blocks if (window := self._windower.add(block))]

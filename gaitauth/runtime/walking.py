@@ -14,6 +14,7 @@ from gaitauth.runtime.resampling import MARGIN_S, WINDOW_S
 from gaitauth.runtime.windows import GRAVITY_RANGE_MS2, MIN_MOTION, Window, windows_of, without_gyro
 
 _WINDOWS_AT_ONCE = 256
+_MAX_BODY_MS2 = 60.0  # even jumping stays below it
 _RATE_TOLERANCE_HZ = 0.5  # a sensor set to 18 Hz measures a little under it
 
 
@@ -103,7 +104,7 @@ def why_no_walking(recording: Recording) -> str:
             "record at 50 Hz or more, and give time in seconds"
         )
     size = float(np.median(np.linalg.norm(recording.acc, axis=1)))
-    if not GRAVITY_RANGE_MS2[0] < size < 2 * GRAVITY_RANGE_MS2[1]:
+    if not GRAVITY_RANGE_MS2[0] < size < _MAX_BODY_MS2:
         return f"its acceleration is typically {size:.3g}, not about 9.8; give it in m/s² with gravity"
     if recording.acc.var(axis=0).sum() < MIN_MOTION:
         return "the phone lay still; walk with it in a pocket"

@@ -17,7 +17,7 @@ from gaitauth.runtime.resampling import HOP_S
 from gaitauth.runtime.scoring import Roster, pooled
 from gaitauth.runtime.trust import State, Trust, window_evidence
 from gaitauth.runtime.walking import Walking, prototypes_of, survey
-from gaitauth.training.cast import Walks
+from gaitauth.training.people import Walks
 
 # Each preset's levels and least bias, and the false rejections an hour that its fitted bias may allow.
 PRESETS = {

@@ -9,24 +9,14 @@ from gaitauth.datasets import Dataset, Role, Take, load_dataset, load_folder, ro
 from gaitauth.datasets.splits import MEASURE_ONLY, validation_people
 from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.recording import Recording
+from gaitauth.training.people import Walks, enrol_and_probe
 from gaitauth.training.recipe import Recipe
-
-Walks = tuple[list[Recording], list[Recording]]  # to enrol on, and to probe with
 
 
 @dataclass(frozen=True)
 class Cast:
     training: list[tuple[str, Take]]  # each with its data set's name
     validation: dict[str, Walks]
-
-
-def enrol_and_probe(takes: list[Take]) -> Walks:
-    """A person's first recording and their others; the two halves of it if there is only one."""
-    first, *others = [take.recording for take in takes]
-    if others or not len(first):
-        return [first], others
-    middle_s = first.time_s[0] + first.duration_s / 2
-    return [first.between(-float("inf"), middle_s)], [first.between(middle_s, float("inf"))]
 
 
 def _is_not_for_testing(name: str, test_fold: int, person: str) -> bool:

@@ -19,13 +19,13 @@ class _Section(BaseModel):
 
 class Augmentation(_Section):
     # Made-up identities
-    paces: tuple[Annotated[float, Field(ge=0.7, le=1.4)], ...] = Field((0.87, 1.0, 1.15), min_length=1)
+    paces: tuple[Annotated[float, Field(ge=0.7, le=1.4)], ...] = Field((1.0,), min_length=1)
     mirrored_share: Share = 0.5
     reversed_share: Share = 0.25
-    trunk_share: Share = 0.0
+    trunk_share: Share = 0.15
     wrist_weight: PositiveFloat = 0.3
     # Variation within an identity
-    pace_spread: Annotated[float, Field(ge=0, le=0.1)] = 0.03
+    pace_spread: Annotated[float, Field(ge=0, le=0.1)] = 0.05
     time_warp: Annotated[float, Field(ge=0, le=0.1)] = 0.03
     lever_arm_m: Share = 0.02
     filtering: Share = 0.25
@@ -42,7 +42,7 @@ class Recipe(_Section):
     validation_share: Share = 0.2  # of the people in a user's own folder
     steps: PositiveInt = 3000
     batch_size: Annotated[int, Field(ge=2)] = 128  # walking windows a step, over all processes
-    learning_rate: PositiveFloat = 3e-3
+    learning_rate: PositiveFloat = 6e-3
     weight_decay: Annotated[float, Field(ge=0)] = 0.05
     margin: Share = 0.2
     scale: PositiveFloat = 20.0

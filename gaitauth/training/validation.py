@@ -12,8 +12,8 @@ from gaitauth.runtime.prototypes import stretch_starts, unit
 from gaitauth.runtime.recording import Recording
 from gaitauth.runtime.resampling import WINDOW
 from gaitauth.runtime.windows import windows_of
-from gaitauth.training.cast import Walks
 from gaitauth.training.corpus import MIN_RHYTHM, rhythm
+from gaitauth.training.people import Walks
 
 MAX_WINDOWS_PER_WALK = 200
 

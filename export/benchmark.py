@@ -1,0 +1,154 @@
+"""Speed as ratios within one run, on one thread. The input is synthetic: timing does not depend on who walks."""
+
+import itertools
+import json
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+
+import gaitauth
+from export.mobile_graph import mobile_graphs
+from export.parity import median_ms
+from export.tracing import float_graph
+from firmware_sim.walkers import SyntheticWalker
+from gaitauth.networks import build
+from gaitauth.runtime.model import INPUT, Model, open_graph
+from gaitauth.runtime.prototypes import GYRO
+from gaitauth.runtime.resampling import HOP_S, WINDOW_S
+from gaitauth.runtime.windows import windows_of
+from gaitauth.training.checkpoint import Checkpoint
+
+PAPER_PEOPLE, PAPER_LENGTH = 118, 80  # as published for whuGAIT
+CROWD = 1000
+_WALK_S, _CHUNK = 60.0, 128
+
+# The peak is read from /proc where there is one: getrusage would report this parent's.
+_COLD_START = """
+import json, sys, time
+start = time.perf_counter()
+{work}
+seconds = time.perf_counter() - start
+try:
+    peak = 1024 * next(int(line.split()[1]) for line in open("/proc/self/status") if line.startswith("VmHWM"))
+except OSError:
+    peak = None
+print(json.dumps([seconds, peak]))
+"""
+_BARE = """
+import numpy, onnxruntime
+options = onnxruntime.SessionOptions()
+options.intra_op_num_threads = options.inter_op_num_threads = 1
+onnxruntime.InferenceSession(sys.argv[1], options, providers=["CPUExecutionProvider"])
+"""
+_FIRST_DECISION = """
+import gaitauth, numpy
+data = sys.stdin.buffer.read()
+rows = numpy.frombuffer(data[: 300 * 7 * 8]).reshape(300, 7)
+profile = gaitauth.Profile.from_bytes(data[rows.nbytes :])
+auth = gaitauth.Authenticator(gaitauth.load_model(sys.argv[1]), [profile])
+assert auth.push(rows[:, 0], rows[:, 1:4], rows[:, 4:]) and auth.inferences
+"""
+
+
+@dataclass(frozen=True)
+class Target:
+    what: str
+    value: float
+    limit: float
+    at_least: bool
+
+    @property
+    def met(self) -> bool:
+        return self.value >= self.limit if self.at_least else self.value <= self.limit
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    milliseconds: dict[str, float]
+    targets: list[Target]
+
+
+def _streamer(
+    model: Model, profile: gaitauth.Profile, walk: gaitauth.Recording, calls: int
+) -> Callable[[], object]:
+    """Each call pushes the next 1.28 s at 100 Hz."""
+    assert walk.gyro is not None
+    count = len(walk) // _CHUNK
+    acc, gyro = (each[: count * _CHUNK].reshape(count, _CHUNK, 3) for each in (walk.acc, walk.gyro))
+    times = (np.arange(calls * _CHUNK) * HOP_S / _CHUNK).reshape(calls, _CHUNK)
+    chunks = zip(list(times), itertools.cycle(acc), itertools.cycle(gyro))
+    auth = gaitauth.Authenticator(model, [profile])
+    return lambda: auth.push(*next(chunks))
+
+
+def _cold_start(model: Model, profile: gaitauth.Profile, walk: gaitauth.Recording, rounds: int) -> np.ndarray:
+    """(bare, ours) by (seconds, peak bytes): the best of fresh interpreters, started in turns."""
+    assert walk.gyro is not None
+    data = np.column_stack([walk.time_s, walk.acc, walk.gyro])[:300].tobytes() + profile.to_bytes()
+
+    def start(work: str) -> list[float]:
+        command = [sys.executable, "-c", _COLD_START.format(work=work), str(model.graph_path)]
+        return json.loads(subprocess.run(command, input=data, capture_output=True, check=True).stdout)
+
+    return np.array([[start(_BARE), start(_FIRST_DECISION)] for _ in range(rounds)], float).min(axis=0)
+
+
+def _tasks(
+    model: Model, profile: gaitauth.Profile, walk: gaitauth.Recording, calls: int
+) -> dict[str, Callable]:
+    windows = np.array([window.samples for window in windows_of(walk)])
+    paper = build("paper", people=PAPER_PEOPLE, length=PAPER_LENGTH).eval()
+    one, short = {INPUT: windows[:1]}, windows[:1, :PAPER_LENGTH].copy()
+    exact = mobile_graphs(Checkpoint.load(model.folder).network, windows)[0]
+    crowd = [replace(profile, name=str(number)) for number in range(CROWD)]
+    matrix = np.concatenate([each.prototypes.vectors[GYRO] for each in crowd])
+    moment = walk.between(0, WINDOW_S + HOP_S / 2)
+    return {
+        "int8 graph": partial(open_graph(model.graph_path).run, None, one),
+        "float graph": partial(open_graph(exact).run, None, one),
+        "stream, per hop": _streamer(model, profile, walk, calls),
+        "paper, ONNX Runtime": partial(
+            open_graph(float_graph(paper, PAPER_LENGTH)).run, None, {INPUT: short}
+        ),
+        "paper, torch": partial(torch.inference_mode()(paper), torch.from_numpy(short)),
+        "identify 60 s": partial(gaitauth.identify, model, [profile], walk),
+        "identify a window, 1 profile": partial(gaitauth.identify, model, [profile], moment),
+        "identify a window, 1,000 profiles": partial(gaitauth.identify, model, crowd, moment),
+        "matrix product, 1,000 profiles": partial(np.matmul, matrix, matrix[0]),
+    }
+
+
+def run_benchmark(model: Model, rounds: int = 20) -> Benchmark:
+    """`model`'s folder must also hold its float weights."""
+    walk, repeats = SyntheticWalker(0).walk(_WALK_S), 10
+    profile = gaitauth.enroll(model, [walk])
+    with threadpool_limits(1):
+        torch.set_num_threads(1)
+        ms = median_ms(_tasks(model, profile, walk, rounds * (repeats + 1)), rounds, repeats)
+    (bare_s, bare_bytes), (our_s, our_bytes) = _cold_start(model, profile, walk, max(rounds // 2, 1))
+    ms |= {
+        "start: numpy, onnxruntime and the graph": 1000 * bare_s,
+        "start: to the first decision": 1000 * our_s,
+    }
+    int8 = ms["int8 graph"]
+    allowance = 2 * ms["identify a window, 1 profile"] + ms["matrix product, 1,000 profiles"]
+    targets = [
+        Target("paper as float ONNX / int8 graph", ms["paper, ONNX Runtime"] / int8, 25, True),
+        Target("float graph / int8 graph", ms["float graph"] / int8, 1.3, True),
+        Target("stream per hop / int8 graph", ms["stream, per hop"] / int8, 2.5, False),
+        Target(
+            "1,000 profiles / (2 x one + the product)",
+            ms["identify a window, 1,000 profiles"] / allowance,
+            1,
+            False,
+        ),
+        Target("first decision / bare start, time", float(our_s / bare_s), 1.5, False),
+        Target("first decision - bare start, MB", float(our_bytes - bare_bytes) / 1e6, 15, False),
+    ]
+    return Benchmark(ms, [target for target in targets if np.isfinite(target.value)])

@@ -1,0 +1,32 @@
+"""`gaitauth bench`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from gaitauth.cli.console import JsonOption, console, print_json
+
+app = typer.Typer()
+
+
+@app.command()
+def bench(
+    rounds: Annotated[int, typer.Option(min=1, max=1000, help="More rounds steady the medians.")] = 20,
+    as_json: JsonOption = False,
+) -> None:
+    """Time the shipped model against its float graph and the paper's network, on one thread."""
+    from export.benchmark import run_benchmark
+    from gaitauth import load_model
+
+    result = run_benchmark(load_model(), rounds)
+    if as_json:
+        targets = [asdict(target) | {"met": target.met} for target in result.targets]
+        print_json({"milliseconds": result.milliseconds, "targets": targets})
+        return
+    for name, milliseconds in result.milliseconds.items():
+        console.print(f"{name:44}{milliseconds:9.3f} ms")
+    console.print()
+    for target in result.targets:
+        goal = f"{'>=' if target.at_least else '<='} {target.limit:g}"
+        console.print(f"{target.what:44}{target.value:9.2f}    {goal:8}{'met' if target.met else 'MISSED'}")

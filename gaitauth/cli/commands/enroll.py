@@ -1,0 +1,79 @@
+"""`gaitauth enroll`, `learn` and `undo`: making and changing profiles."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import gaitauth
+from gaitauth.cli.console import JsonOption, ModelOption, console, print_json
+from gaitauth.cli.profiles import SUFFIX, KeyOption, load_profiles, read_key
+from gaitauth.cli.reading import Reader, reads_recordings
+from gaitauth.runtime.errors import WriteError
+
+app = typer.Typer()
+
+Walks = Annotated[list[Path], typer.Argument(help="Recordings of one person walking.")]
+ProfileFile = Annotated[Path, typer.Argument(help="The profile to change in place.", dir_okay=False)]
+
+
+def _report(verb: str, profile: gaitauth.Profile, path: Path, as_json: bool) -> None:
+    facts = {"prototypes": len(profile.prototypes), "lessons": profile.lessons, "gyroscope": profile.has_gyro}
+    if as_json:
+        print_json({"name": profile.name, "profile": str(path)} | facts)
+    else:
+        sensors = "with" if profile.has_gyro else "without"
+        console.print(
+            f"{verb} {profile.name!r} in {path}: {facts['prototypes']} prototypes, {sensors} a gyroscope."
+        )
+
+
+@app.command()
+@reads_recordings
+def enroll(
+    read: Reader,
+    recordings: Walks,
+    name: Annotated[str, typer.Option(help="Who is walking.")] = "owner",
+    out: Annotated[Path | None, typer.Option("--out", "-o", help=f"Default: NAME{SUFFIX}, here.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing profile.")] = False,
+    key_file: KeyOption = None,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a profile from 15 s or more of walking."""
+    path = out or Path(re.sub(r"[^\w-]", "_", name)[:60] + SUFFIX)
+    if path.exists() and not force:
+        raise WriteError(
+            f"{path} already exists: add to it with `gaitauth learn`, or replace it with --force"
+        )
+    key = read_key(key_file)
+    profile = gaitauth.enroll(gaitauth.load_model(model), [read(each) for each in recordings], name)
+    profile.save(path, key, overwrite=force)
+    _report("Enrolled", profile, path, as_json)
+
+
+@app.command()
+@reads_recordings
+def learn(
+    read: Reader,
+    profile: ProfileFile,
+    recordings: Walks,
+    key_file: KeyOption = None,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Teach a profile a walk that is known to be its owner's: other shoes, another pocket."""
+    loaded, [before] = load_profiles([profile], key_file, model)
+    after = gaitauth.learn(loaded, before, [read(each) for each in recordings])
+    after.save(profile, read_key(key_file), overwrite=True)
+    _report("Taught", after, profile, as_json)
+
+
+@app.command()
+def undo(profile: ProfileFile, key_file: KeyOption = None, as_json: JsonOption = False) -> None:
+    """Take back a profile's last lesson."""
+    key = read_key(key_file)
+    restored = gaitauth.Profile.load(profile, key).undo()
+    restored.save(profile, key, overwrite=True)
+    _report("Undid the last lesson of", restored, profile, as_json)

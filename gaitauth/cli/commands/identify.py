@@ -1,0 +1,74 @@
+"""`gaitauth verify` and `identify`: who walked in a recording."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import gaitauth
+from gaitauth.cli.console import ExitCode, JsonOption, ModelOption, console, print_json
+from gaitauth.cli.profiles import KeyOption, load_profiles
+from gaitauth.cli.reading import Reader, reads_recordings
+from gaitauth.runtime.walking import why_no_walking
+
+app = typer.Typer()
+
+Walk = Annotated[Path, typer.Argument(help="A recording of someone walking.")]
+_SHOWN_SCORES = 5
+
+
+def _judge(
+    model: gaitauth.Model, profiles: list[gaitauth.Profile], walk: gaitauth.Recording, as_json: bool
+) -> None:
+    match = gaitauth.identify(model, profiles, walk)
+    reason = None if match.scores else why_no_walking(walk)
+    if reason:
+        result, code, line = "no walking", ExitCode.NO_EVIDENCE, f"{walk.source}: no walking: {reason}"
+    elif match.name is None:
+        result, code, line = (
+            "stranger",
+            ExitCode.NO_MATCH,
+            f"A stranger, from {match.walking_s:.0f} s of walking.",
+        )
+    else:
+        result, code, line = "match", ExitCode.OK, f"{match.name!r}, from {match.walking_s:.0f} s of walking."
+    if as_json:
+        print_json({"result": result, **asdict(match), "reason": reason})
+    else:
+        console.print(line)
+        for name, score in sorted(match.scores.items(), key=lambda item: -item[1])[:_SHOWN_SCORES]:
+            console.print(f"  {score:+6.1f}  {name!r}")
+    raise typer.Exit(code)
+
+
+@app.command()
+@reads_recordings
+def verify(
+    read: Reader,
+    recording: Walk,
+    profile: Annotated[
+        Path, typer.Option("--profile", "-p", help="The claimed person's profile.", dir_okay=False)
+    ],
+    key_file: KeyOption = None,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Is this the profile's owner? Exit code 0: yes. 1: no. 2: bad input. 3: no walking."""
+    _judge(*load_profiles([profile], key_file, model), read(recording), as_json)
+
+
+@app.command()
+@reads_recordings
+def identify(
+    read: Reader,
+    recording: Walk,
+    profiles: Annotated[
+        list[Path], typer.Option("--profile", "-p", help="A profile, or a folder of them. Repeatable.")
+    ],
+    key_file: KeyOption = None,
+    model: ModelOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Who is this? Exit code 0: someone enrolled. 1: a stranger. 2: bad input. 3: no walking."""
+    _judge(*load_profiles(profiles, key_file, model), read(recording), as_json)

@@ -1,0 +1,15 @@
+"""Dividing a held-out person's recordings into those to enrol on and those to probe with."""
+
+from gaitauth.datasets import Take
+from gaitauth.runtime.recording import Recording
+
+Walks = tuple[list[Recording], list[Recording]]  # to enrol on, and to probe with
+
+
+def enrol_and_probe(takes: list[Take]) -> Walks:
+    """A person's first recording and their others; the two halves of it if there is only one."""
+    first, *others = [take.recording for take in takes]
+    if others or not len(first):
+        return [first], others
+    middle_s = first.time_s[0] + first.duration_s / 2
+    return [first.between(-float("inf"), middle_s)], [first.between(middle_s, float("inf"))]
