@@ -1,4 +1,4 @@
-"""Made-up walkers for demos and tests. They are far easier to tell apart than people, so they prove no accuracy.
+"""Made-up walkers for demos and tests. They are easier to tell apart than people, and prove no accuracy.
 
 The phone rides on a thigh that swings from a bobbing hip. Both sensors are derived from that one motion.
 """
@@ -14,10 +14,11 @@ ACC_NOISE_MS2, GYRO_NOISE_RADS = 0.02, 0.003
 _STEP_S = 1e-3  # of the central differences
 _FORWARD, _LEFT, _UP = range(3)
 _HIP_UP = 5
+_UPRIGHT_RAD = np.array([0, np.pi / 2, 0])  # turns the phone's long axis along the thigh
 _FAR_APART = (1132, 1065, 1112, 1073)  # the draws behind seeds 0 to 3, picked for unlike gaits
 
-# Harmonics 1 to 6 of a stride that starts at the heel strike. Rows: the thigh's swing, sway and twist in degrees,
-# then the hip's acceleration forwards, to the left and upwards in m/s².
+# Harmonics 1 to 6 of a stride that starts at the heel strike. Rows: the thigh's swing, sway and twist
+# in degrees, then the hip's acceleration forwards, to the left and upwards in m/s².
 _SIZES = np.array(
     [
         [19.0, 4.5, 1.5, 0.45, 0.2, 0.1],
@@ -59,6 +60,11 @@ def _attitude(angles_rad: np.ndarray) -> np.ndarray:
     """(..., 3) of swing, sway and twist to (..., 3, 3) rotations from the thigh's frame to the ground's."""
     swing, sway, twist = np.moveaxis(angles_rad, -1, 0)
     return _turn(_LEFT, -swing) @ _turn(_FORWARD, sway) @ _turn(_UP, twist)
+
+
+def _spin(before: np.ndarray, attitude: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """(n, 3) rad/s in the turning body's own frame."""
+    return (attitude.swapaxes(1, 2) @ (after - before))[:, (2, 0, 1), (1, 2, 0)] / (2 * _STEP_S)
 
 
 def _wander(time_s: np.ndarray, rng: np.random.Generator, series: int) -> np.ndarray:
@@ -107,13 +113,12 @@ class SyntheticWalker:
         curves = (waves @ traits.harmonics.T).real * (1 + 0.04 * wander[:, :6])
         before, thigh, after = _attitude(np.radians(curves[..., :3] + (6, 0, 0)))
         swing_ms2 = (before - 2 * thigh + after) @ traits.pocket_m / _STEP_S**2
-        spin = thigh.swapaxes(1, 2) @ (after - before) / (2 * _STEP_S)
 
         own, other = (_ringing((strides + lag) % 1 / pace_hz, traits.ringing_hz) for lag in (0, 0.5))
         impacts_ms2 = ((own + 0.4 * other) * (1 + 0.12 * wander[:, 7]))[:, None] * traits.impact_ms2
         force_ms2 = curves[1, :, 3:] + swing_ms2 + impacts_ms2 + (0, 0, GRAVITY_MS2)
         acc = np.einsum("ni,nij->nj", force_ms2, thigh) @ mount
-        rotation = spin[:, (2, 0, 1), (1, 2, 0)] @ mount
+        rotation = _spin(before, thigh, after) @ mount
         return _sensed(
             start_s + time_s, acc, rotation if gyro else None, rng, f"synthetic walker {self.seed}"
         )
@@ -142,7 +147,7 @@ class SyntheticWalker:
             pocket_m=rng.uniform((0.04, -0.08, -0.27), (0.09, 0.08, -0.08)),
             impact_ms2=(3 + 13 * heel) * np.array([*rng.uniform((-1.2, -0.6), (0.0, 0.6)), 1.0]),
             ringing_hz=5 + 9 * stiffness,
-            mount_rad=rng.uniform(-0.3, 0.3, 3) + (0, np.pi / 2, 0),  # the phone's long axis is upright
+            mount_rad=rng.uniform(-0.3, 0.3, 3) + _UPRIGHT_RAD,
         )
 
 
@@ -154,3 +159,15 @@ def rest(
     time_s = start_s + np.arange(round(duration_s * rate_hz)) / rate_hz
     acc = np.tile(GRAVITY_MS2 * _attitude(rng.uniform(-0.2, 0.2, 3))[_UP], (len(time_s), 1))
     return _sensed(time_s, acc, np.zeros_like(acc) if gyro else None, rng, "a phone at rest")
+
+
+def handling(
+    duration_s: float, seed: int = 0, rate_hz: float = 100.0, start_s: float = 0.0, gyro: bool = True
+) -> Recording:
+    """A phone that is tilted and moved about with no rhythm, as in a hand."""
+    rng = np.random.default_rng(seed)
+    time_s = np.arange(round(duration_s * rate_hz)) / rate_hz
+    before, attitude, after = _attitude(0.3 * _wander(time_s + _STEP_S * np.array([[-1], [0], [1]]), rng, 3))
+    force_ms2 = 0.4 * _wander(4 * time_s, rng, 3) + (0, 0, GRAVITY_MS2)
+    acc, rotation = np.einsum("ni,nij->nj", force_ms2, attitude), _spin(before, attitude, after)
+    return _sensed(start_s + time_s, acc, rotation if gyro else None, rng, "a phone in the hand")
