@@ -1,0 +1,1 @@
+"""Enrolment and trust from a phone that streams its sensors with the Sensor Logger app."""

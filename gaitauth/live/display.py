@@ -1,0 +1,69 @@
+"""The terminal's view: a line for each change, above a status line that a terminal redraws."""
+
+from collections import deque
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from gaitauth.runtime import Decision, Progress, State
+from gaitauth.runtime.enrolment import Reason
+
+_COLOURS = {State.UNKNOWN: "yellow", State.ACCEPTED: "green", State.REJECTED: "red"}
+_HINTS = {Reason.NOT_WALKING: "start walking", Reason.TOO_SHORT: "keep walking", Reason.READY: "done"}
+_LEVELS = "▁▂▃▄▅▆▇█"
+_WIDTH = 32
+_REMEMBERED_WARNINGS = 8
+
+
+class Display:
+    """Enter `live` to draw the status line."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self.live = Live(Text("Waiting for the phone"), console=console, auto_refresh=False, transient=True)
+        self._history: deque[Decision] = deque(maxlen=_WIDTH)
+        self._warnings: deque[str] = deque(maxlen=_REMEMBERED_WARNINGS)
+        self._start_s: float | None = None
+        self._tenths = -1
+
+    def say(self, sentence: str) -> None:
+        self._console.print(Text(sentence))
+
+    def warn(self, sentence: str) -> None:
+        """A phone repeats its mistake with every batch, so each is told once."""
+        if sentence not in self._warnings:
+            self._warnings.append(sentence)
+            self._console.print(Text(sentence, "yellow"))
+
+    def show(self, event: Progress | Decision) -> None:
+        status = self._enrolment(event) if isinstance(event, Progress) else self._trust(event)
+        self.live.update(status, refresh=True)
+
+    def _enrolment(self, progress: Progress) -> Text:
+        words = f"{progress.fraction:.0%}, {progress.walking_s:.0f} s: {_HINTS[progress.reason]}"
+        if not self._console.is_terminal and int(10 * progress.fraction) > self._tenths:
+            self._tenths = int(10 * progress.fraction)
+            self.say(f"Enrolling: {words}")
+        filled = round(_WIDTH * progress.fraction)
+        return Text.assemble(
+            "Enrolling ", ("━" * filled, "cyan"), ("─" * (_WIDTH - filled), "dim"), f" {words}"
+        )
+
+    def _trust(self, decision: Decision) -> Text:
+        self._start_s = min(decision.time_s, decision.time_s if self._start_s is None else self._start_s)
+        verdict = Text(
+            decision.state + (f" {decision.name!r}" if decision.name else ""), _COLOURS[decision.state]
+        )
+        if not self._history or (self._history[-1].state, self._history[-1].name) != (
+            decision.state,
+            decision.name,
+        ):
+            hint = " (press Enter to confirm, as a PIN would)" if decision.state is State.REJECTED else ""
+            self._console.print(Text.assemble(f"{decision.time_s - self._start_s:7.1f} s  ", verdict, hint))
+        self._history.append(decision)
+        bars = (
+            (_LEVELS[round(each.trust * (len(_LEVELS) - 1))], _COLOURS[each.state]) for each in self._history
+        )
+        activity = "walking" if decision.walking else "not walking"
+        return Text.assemble("Trust ", *bars, f" {decision.trust:.2f} ", verdict, f", {activity}")
