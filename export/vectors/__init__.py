@@ -80,7 +80,7 @@ def _recorded(model: StandIn, vectors: dict[str, Any]) -> dict[str, list[Step]]:
     reference = Player(model, vectors)
     near = [Player(each, vectors) for each in margins.rounded_otherwise(model)]
     far = [Player(each, vectors) for each in margins.on_other_engines(model)]
-    cases = {}
+    cases: dict[str, list[Step]] = {}
     for name, steps in CASES.items():
         runs = zip(steps, *(player.play(steps) for player in [reference, *near, *far]), strict=True)
         cases[name] = []

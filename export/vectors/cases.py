@@ -1,5 +1,6 @@
 """The stories of the reference vectors, as calls. What each call gives is recorded, not written here."""
 
+from itertools import pairwise
 from typing import Any
 
 from export.vectors.streams import HAND_OVER_S
@@ -95,9 +96,14 @@ CASES: dict[str, list[Step]] = {
     "power saving": [
         _start("owner", power="saving"),
         _push("owner"),
-        _push("rest", 25, to_s=14),
-        _push("rest", 25, from_s=14),
+        *(_push("rest", 25, from_s, to_s) for from_s, to_s in pairwise((0, 11, 12, 32, 33, 36))),
         _push("hand-over", 62),
+    ],
+    "power saving in a vehicle": [
+        _start("owner", power="saving"),
+        _push("owner"),
+        *(_push("jostled", 25, from_s, from_s + 2) for from_s in range(0, 22, 2)),
+        _push("no-gyroscope", 48),
     ],
     "outside evidence": [
         _start(*_BOTH),

@@ -132,6 +132,12 @@ def _apart() -> Stream:
     return replace(acc, gyro=turning.gyro, gyro_time_s=turning.time_s)
 
 
+def _jostled() -> Stream:
+    """Motion with no rhythm, as in a vehicle."""
+    stream = _joined(rest(22, rate_hz=20, gyro=False))
+    return replace(stream, acc=stream.acc + np.random.default_rng(0).normal(0, 0.6, stream.acc.shape))
+
+
 def make_streams() -> dict[str, Stream]:
     hand_over = _joined(
         _OWNER.walk(HAND_OVER_S, seed=1, rate_hz=_FINE_HZ),
@@ -146,5 +152,6 @@ def make_streams() -> dict[str, Stream]:
         "broken": _broken(),
         "apart": _apart(),
         "fast": _joined(_OWNER.walk(4.2, seed=6, rate_hz=_FINE_HZ)),
+        "jostled": _jostled(),
         "rest": _joined(rest(36, rate_hz=20, gyro=False)),
     }

@@ -30,7 +30,7 @@ export function showProgress({ fraction, reason }: Progress): void {
 }
 
 function words({ state, name, walking, trust }: Decision): [string, string] {
-  if (state === "rejected") return ["Someone else", "Only a PIN clears this. Walking on does not."];
+  if (state === "rejected") return ["Someone else", "Only a PIN clears this. Here, “It's me” stands in for one."];
   if (state === "unknown") return ["Not sure yet", walking ? "Weighing this walk." : "Walk for a few seconds."];
   return [`Accepted: ${name}`, `Trust ${trust.toFixed(2)}, ${walking ? "walking" : "not walking"}.`];
 }

@@ -68,7 +68,7 @@ export class Enroller extends StreamTaker<Progress> {
 
   get progress(): Progress {
     const [walkingS, done] = [this.#walkingS, this.#walkingS >= this.#targetS];
-    const walking = this.stream.lastS < this.#lastWalkingS + WINDOW_S + HOP_S;
+    const walking = this.stream.resampledS < this.#lastWalkingS + WINDOW_S + HOP_S;
     const reason = done ? "ready" : walking ? "too short" : "not walking";
     return { walkingS, fraction: Math.min(walkingS / this.#targetS, 1), reason, done };
   }

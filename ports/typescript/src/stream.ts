@@ -22,8 +22,9 @@ function fresh(rows: readonly Row[], lastS: number): Row[] {
 export class SampleStream {
   /** Of the accelerometer. */
   lastS: number;
-  /** Of the samples resampled so far. */
+  /** The span of the samples resampled so far. */
   firstS = Infinity;
+  resampledS = -Infinity;
   #lastGyroS = -Infinity;
   #pairer: SensorPairer | null = null;
   readonly #resampler = new Resampler();
@@ -59,7 +60,7 @@ export class SampleStream {
 
   #windows(rows: readonly Row[]): Window[] {
     return rows.flatMap((row) => {
-      this.firstS = Math.min(this.firstS, row.timeS);
+      [this.firstS, this.resampledS] = [Math.min(this.firstS, row.timeS), row.timeS];
       const block = this.#resampler.add(row);
       return (block && this.#windower.add(block)) ?? [];
     });

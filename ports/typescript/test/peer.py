@@ -14,5 +14,11 @@ auth = gaitauth.Authenticator(model, profile)
 auth.restore(base64.b64decode(request["snapshot"]), key)
 seen = {"name": profile.name, "lessons": profile.lessons, "states": [auth.state_at(t) for t in (11, 1000)]}
 auth.deny()
-files = {"profile": profile.to_bytes(key), "undone": profile.undo().to_bytes(key), "snapshot": auth.snapshot(key)}
-json.dump({"seen": seen} | {name: base64.b64encode(data).decode() for name, data in files.items()}, sys.stdout)
+files = {
+    "profile": profile.to_bytes(key),
+    "undone": profile.undo().to_bytes(key),
+    "snapshot": auth.snapshot(key),
+}
+json.dump(
+    {"seen": seen} | {name: base64.b64encode(data).decode() for name, data in files.items()}, sys.stdout
+)
