@@ -14,7 +14,7 @@ from gaitauth.runtime.prototypes import GYRO, PLAIN, STRETCH, unit
 from gaitauth.runtime.resampling import RATE_HZ, WINDOW
 from gaitauth.runtime.windows import windows_of, without_gyro
 
-SIZE = 64
+SIZE = 32
 _BINS = 32  # up to 12.5 Hz
 _RANKS = (np.array([0.05, 0.25, 0.5, 0.75, 0.95]) * WINDOW).astype(int)
 _SHRINKAGE = 0.1

@@ -148,7 +148,8 @@ def of_hand_overs(presets: Mapping[str, HandOvers], caption: str, headline: str 
         lambda: [figures.time_to_reject({n: p.delays_s for n, p in presets.items()}, HORIZON_S)]
     )
     if headline and (usual := summaries.get("balanced")):
-        note = f"balanced, at {usual.false_rejections.per_hour or 0:.1f} false rejections an hour"
+        per_hour = usual.false_rejections.per_hour or 0
+        note = f"caught in 30 s by balanced, at {per_hour:.1f} false rejections an hour"
         finding.headlines.append((headline, percent(usual.caught_in_30_s.share), note))
     return finding
 

@@ -65,7 +65,7 @@ def _new_placement(bench: Bench, name: str) -> Finding:
     finding = Finding({"same_walks_left_out": [f"{take.person}/{take.name}" for take in left_out]})
     for key, caption, headline in (
         ("untaught", "no learning", "EER, new placement"),
-        ("taught", "after 20 s there, impostors in the same placement", "– after 20 s there"),
+        ("taught", "after 20 s there, impostors in the same placement", "EER, place learned"),
         ("taught_any", "after 20 s there, impostors in any placement", ""),
     ):
         rival = baseline and getattr(baseline, key)
@@ -134,10 +134,10 @@ PROTOCOLS = {
         "Enrol in the front pocket and probe with each other placement, leaving out a second phone on the "
         "same walk. Then learn the first 20 s in a placement and probe with the rest of that walk.",
     ),
-    "hand-over": Protocol(("bbmas",), partial(_hand_over, headline="Thieves caught in 30 s"), _HAND_OVER),
+    "hand-over": Protocol(("bbmas",), partial(_hand_over, headline="Thieves, same day"), _HAND_OVER),
     "hand-over-cross-day": Protocol(
         ("mcgill",),
-        partial(_hand_over, headline="– on another day"),
+        partial(_hand_over, headline="Thieves, another day"),
         f"Enrol on day 1. {_HAND_OVER}",
         _ONE_WAY.format("hand-over"),
     ),

@@ -12,7 +12,7 @@ import numpy as np
 from gaitauth.runtime.errors import InputError
 
 LANDMARKS = 256
-SHARPNESS = 1.0  # the kernel falls to exp(-SHARPNESS) at the median distance between the samples
+SHARPNESS = 2.0  # the kernel falls to exp(-SHARPNESS) at the median distance between the samples
 MAX_SAMPLES = 4096
 _EXHAUSTED = 1e-6  # a sample with less residual than this is already spanned
 

@@ -76,7 +76,7 @@ def _show(report: "Report", page: Path) -> None:
         for warning in finding.warnings:
             console.print(cell_text(warning))
         for each in finding.tables:
-            table = Table(box=None, pad_edge=False)
+            table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
             for title in each.header:
                 table.add_column(
                     cell_text(title), justify="right" if table.columns else "left", overflow="fold"

@@ -1,0 +1,56 @@
+"""Synthetic people, and a model that tells them apart by construction, whatever model ships."""
+
+from dataclasses import replace
+
+import numpy as np
+
+import gaitauth
+from gaitauth import Model, Recording
+from gaitauth.datasets import Dataset, Take
+from gaitauth.runtime.calibration import Line
+from gaitauth.runtime.prototypes import unit
+
+SIZE = 40
+_VOICES_HZ = 4.0 + 2.5 * np.arange(5)
+
+
+def tone(voice, duration_s, start_s=0.0):
+    """A "walk" that `ToneModel` hears as person `voice`."""
+    time_s = np.arange(round(50 * duration_s)) / 50
+    up = 9.8 + 3 * np.sin(2 * np.pi * _VOICES_HZ[voice] * time_s)
+    noise = np.random.default_rng(voice).normal(0, 0.05, (len(time_s), 3))
+    return Recording(start_s + time_s, noise + up[:, None] * [0, 0, 1])
+
+
+def still(duration_s, start_s=0.0):
+    time_s = start_s + np.arange(round(50 * duration_s)) / 50
+    return Recording(time_s, np.tile([0, 0, 9.8], (len(time_s), 1)))
+
+
+def joined(*parts):
+    acc = np.concatenate([part.acc for part in parts])
+    return Recording(np.arange(len(acc)) / 50, acc)
+
+
+def people(**recordings):
+    takes = [
+        Take(name, f"walk{n}", each) for name, walks in recordings.items() for n, each in enumerate(walks)
+    ]
+    return Dataset("tones", tuple(takes))
+
+
+class ToneModel(Model):
+    """Each voice has an axis of its own, and the cohort has the others. Voice 4 is not walking."""
+
+    def __init__(self):
+        shipped = gaitauth.load_model()
+        self.folder, self.space_id, self.embedding_size, self.rosters = shipped.folder, "tones", SIZE, []
+        self.cohort = np.stack([np.eye(SIZE, dtype=np.float32)[len(_VOICES_HZ) :]] * 2)
+        line = Line(20.0, 0.5)
+        self.calibration = replace(shipped.calibration, plain=line, gyro=line, match_llr=1.0, same_walker=0.9)
+
+    def embed(self, windows):
+        waves = np.exp(2j * np.pi * np.arange(128)[:, None] * _VOICES_HZ / 50) * np.hanning(128)[:, None]
+        loudness = np.abs(np.linalg.norm(windows[..., :3], axis=-1) @ waves)
+        embeddings = np.pad(unit(loudness), [(0, 0), (0, SIZE - len(_VOICES_HZ))]).astype(np.float32)
+        return embeddings, (loudness.argmax(axis=1) < 4).astype(np.float32)

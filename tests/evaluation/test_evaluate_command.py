@@ -1,0 +1,98 @@
+import json
+
+import numpy as np
+import pytest
+
+import gaitauth
+from firmware_sim.walkers import SyntheticWalker
+from gaitauth.cli import main
+from gaitauth.cli.commands.evaluate import _PROTOCOL
+from gaitauth.evaluation.bench import Bench
+from gaitauth.evaluation.protocols import PROTOCOLS
+from gaitauth.runtime.errors import InputError
+
+ODD_NAME = "[red] & a_b `x`"
+
+
+@pytest.fixture(autouse=True)
+def no_public_sets(monkeypatch):
+    monkeypatch.delenv("GAITAUTH_DATA", raising=False)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    root = tmp_path_factory.mktemp("people")
+    for seed, (person, durations_s) in enumerate({"one": (25, 40), "two": (25, 40), ODD_NAME: (60,)}.items()):
+        (root / person).mkdir()
+        for number, duration_s in enumerate(durations_s):
+            walk = SyntheticWalker(seed).walk(duration_s, number, rate_hz=50)
+            rows, header = np.c_[walk.time_s, walk.acc, walk.gyro], "time,ax,ay,az,gx,gy,gz"
+            np.savetxt(root / person / f"walk{number}.csv", rows, "%.4f", ",", header=header, comments="")
+    return root
+
+
+def test_a_folder_gets_every_protocol_that_it_allows(folder, tmp_path, capsys):
+    assert main(["evaluate", "--folder", str(folder), "--out", str(tmp_path)]) == 0
+    results = json.loads((tmp_path / "results.json").read_text())
+    assert set(results["protocols"]) == {
+        "same-day",
+        "no-gyro",
+        "hand-over",
+        "growth",
+        "lessons",
+        "perceptron",
+    }
+    assert set(results["skipped"]) == set(PROTOCOLS) - set(results["protocols"])
+    same_day = results["protocols"]["same-day"]
+    assert (same_day["people"], same_day["probes"] + same_day["unscored"]) == (3, 4 + 4 + 3)
+    assert set(results["protocols"]["hand-over"]) == {"strict", "balanced", "relaxed", "warnings"}
+    printed = capsys.readouterr().out
+    assert f"flatters: {ODD_NAME}" in printed and "Skipped confirmed: needs" in printed
+    assert r"\[red\] \& a\_b \`x\`" in (tmp_path / "tables.md").read_text("utf-8")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "[red] &amp; a_b" in page and "There is no baseline" in page
+    assert all(f'alt="{title}"' in page for title in ("DET", "Map of the embeddings", "Time to reject"))
+
+
+def test_the_seed_fixes_the_results(folder, tmp_path, capsys):
+    def run(seed):
+        arguments = ["--folder", str(folder), "--out", str(tmp_path), "--protocol", "no-gyro", "--seed", seed]
+        assert main(["evaluate", *arguments, "--json"]) == 0
+        return json.loads(capsys.readouterr().out)["protocols"]["no-gyro"]
+
+    assert run("1") == run("1") != run("2")
+
+
+def test_a_protocol_that_was_asked_for_and_skipped_fails_but_keeps_the_rest(folder, tmp_path):
+    protocols = ["--protocol", "no-gyro", "--protocol", "detector"]
+    assert main(["evaluate", "--folder", str(folder), "--out", str(tmp_path), *protocols]) == 2
+    assert list(json.loads((tmp_path / "results.json").read_text())["protocols"]) == ["no-gyro"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "give --data"),
+        (["--data", "absent"], "not a folder"),
+        (["--data", "."], "bbmas is not in"),
+        (["--data", ".", "--protocol", "other-day"], "unknown protocol"),
+        (["--data", ".", "--people", "train"], "test or validation"),
+        (["--data", ".", "--test-fold", "6"], "0 to 5"),
+        (["--data", ".", "--out", __file__], "must be a folder"),
+    ],
+)
+def test_bad_arguments_get_a_reason_and_write_nothing(arguments, message, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["evaluate", *arguments]) == 2
+    assert message in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_help_names_every_protocol():
+    assert set(PROTOCOLS) <= {word.strip(",.") for word in _PROTOCOL.split()}
+
+
+def test_tuning_never_opens_the_sets_of_test_people(tmp_path):
+    (tmp_path / "hapt").mkdir()
+    with pytest.raises(InputError, match="test people only"):
+        Bench(gaitauth.load_model(), tmp_path, people="validation").dataset("hapt")

@@ -1,0 +1,173 @@
+"""Each protocol recovers what was planted in people whom the model knows perfectly."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import gaitauth
+from firmware_sim.walkers import SyntheticWalker
+from gaitauth import Recording
+from gaitauth.datasets import Activity, Dataset, Span, Take
+from gaitauth.evaluation import learning, placement, verification
+from gaitauth.evaluation.baseline import SpectralBaseline, features
+from gaitauth.evaluation.detector import detections
+from gaitauth.evaluation.handover import HandOvers, hand_over
+from gaitauth.evaluation.panel import Panel
+from gaitauth.evaluation.pieces import generator, turned
+from gaitauth.evaluation.rates import Errors
+from gaitauth.evaluation.scores import ScoreTable
+from gaitauth.runtime.errors import InputError
+from gaitauth.runtime.windows import windows_of
+from tests.evaluation.people import ToneModel, joined, people, still, tone
+
+MODEL = ToneModel()
+
+
+@pytest.fixture(scope="module")
+def changed():
+    """On the second day, "new" walks like nobody's first."""
+    return Panel(MODEL, people(same=[tone(0, 30), tone(0, 240)], new=[tone(1, 30), tone(2, 240)]))
+
+
+def test_failed_enrolments_and_unscored_probes_are_reported():
+    dataset = people(
+        a=[tone(0, 30), joined(tone(0, 20), still(10), tone(4, 10))],
+        b=[tone(1, 30)],
+        short=[tone(2, 10), tone(2, 10)],
+    )
+    result = verification.verify(Panel(MODEL, dataset), embeddings=True)
+    assert (result.table.people, result.table.truth) == (("a", "b"), ("a", "a", "short"))
+    assert (result.not_enrolled, result.table.unscored, result.eer) == (["short"], 1, 0)
+    assert result.table.embeddings.argmax(axis=1).tolist() == [0, 0, 2]
+
+
+def test_one_person_is_not_an_experiment():
+    with pytest.raises(InputError, match="2 or more people"):
+        Panel(MODEL, people(a=[tone(0, 30), tone(0, 30)]))
+
+
+def test_a_lesson_cures_another_day_and_probes_wait_3_minutes(changed):
+    result = verification.confirmed(changed)
+    assert verification.verify(changed).eer > 0.1
+    assert (result.eer, result.not_taught) == (0, [])
+    assert result.table.truth.count("new") == (240 - 20 - 180) // 10
+
+
+def test_scores_from_all_profiles_predict_what_identify_says_with_one():
+    model, walkers = gaitauth.load_model(), [SyntheticWalker(seed) for seed in range(3)]
+    panel = Panel(model, people(**{str(w.seed): [w.walk(20, 0), w.walk(30, 1)] for w in walkers}))
+    table = verification.verify(panel).table
+    matches = [
+        [gaitauth.identify(model, [p], x.recording) for p in panel.profiles.values()] for x in panel.probes
+    ]
+    assert np.allclose(
+        table.scores, [[max(each.scores.values()) for each in row] for row in matches], atol=1e-3
+    )
+    named = np.array([[each.name is not None for each in row] for row in matches])
+    assert np.array_equal(named, table.scores >= model.calibration.match_llr)
+
+
+def test_open_set_tells_its_three_errors_apart():
+    voices = {"a": (0, 0), "b": (1, 1), "c": (2, 0), "d": (3, 3)}  # c comes back as a
+    dataset = people(**{name: [tone(first, 20), tone(later, 10)] for name, (first, later) in voices.items()})
+    result = verification.open_set(Panel(MODEL, dataset))
+    counts = [(each.count, each.trials) for each in (result.strangers_named, result.owners_unnamed)]
+    assert (*counts, result.owners_misnamed.count) == ((0, 4), (0, 4), 1)
+
+
+def test_a_threshold_is_tried_only_on_the_other_half():
+    scores = np.array([[5, 9, 1, 9], [9, 3, 9, 2], [1, 9, 5, 9], [9, 2, 9, 3]])
+    halves = verification.threshold_by_halves(ScoreTable(scores, list("abcd"), list("abcd")))
+    found = [(each.threshold, each.false_accepts.share, each.false_rejects.share) for each in halves.values()]
+    assert found == [(5, 0, 1), (3, 0, 0)]
+    assert Errors.at(ScoreTable(scores, list("abcd"), list("abcd")), 9).false_accepts.count == 8
+
+
+def test_hand_over_counts_rejections_around_the_first_lesson(changed):
+    result = hand_over(changed, ["balanced"])["balanced"]
+    same, new = result.runs
+    assert (same.rejections, same.lessons, new.rejections, new.lessons) == ([0, 0], 0, [2, 0], 1)
+    assert sum(same.walking_s) == pytest.approx(240, abs=4)
+    assert 20 < new.walking_s[0] < 60
+    summary = result.summary
+    assert (summary.caught_in_30_s.share, summary.cold_start_accepts.share) == (1, 0)
+    assert summary.most_rejected[0] == "new"
+    twice = sum([result, result], HandOvers()).summary
+    assert (twice.false_rejections.count, twice.false_rejections.hours) == (
+        4,
+        2 * summary.false_rejections.hours,
+    )
+
+
+def test_a_look_alike_is_never_caught_and_stays_in_the_count():
+    walks = [tone(0, 20), joined(still(70), tone(0, 30), still(90))]
+    panel = Panel(MODEL, people(a=walks, twin=walks, c=[tone(1, 20), joined(still(70), tone(1, 30))]))
+    presets = hand_over(panel)
+    summary = presets["balanced"].summary
+    assert (summary.caught_in_30_s.count, summary.caught_in_30_s.trials) == (4, 6)
+    assert (summary.cold_start_accepts.count, summary.p90_delay_s, summary.least_protected[1]) == (
+        2,
+        None,
+        0.5,
+    )
+    assert presets["strict"].summary.median_delay_s < presets["relaxed"].summary.median_delay_s
+
+
+def test_only_a_lesson_with_one_walker_and_two_confirmations_is_kept(changed):
+    results = learning.lesson_safety(changed)
+    assert [each.lesson_kept.share for each in results.values()] == [1, 1, 0, 0, 0, 0, 1]
+    assert [each.thief_let_in.share for each in results.values()] == [0, 0, 0, 0, 0, 0, 1]
+
+
+def test_the_scripts_expose_a_lax_one_walker_test(changed):
+    lax = changed.recalibrated(replace(MODEL.calibration, same_walker=-1.0))
+    assert learning.lesson_safety(lax)["Owner for 10 s, then thief, between two"].thief_let_in.share == 1
+
+
+def test_growth_shows_a_lesson_that_lets_others_in():
+    later = joined(tone(0, 20), tone(1, 20), tone(0, 20))
+    stages = learning.growth(Panel(MODEL, people(a=[tone(0, 20), later], b=[tone(1, 20), tone(1, 60)])))
+    assert [(each.lessons, each.errors.false_accepts.share) for each in stages] == [(0, 0), (1, 0), (2, 0.5)]
+    assert stages[0].prototypes < stages[2].prototypes
+
+
+def test_a_placement_is_learned_from_its_first_20_s():
+    takes = [
+        Take(person, place, tone(voice, 40))
+        for person, voices in (("a", (0, 2)), ("b", (1, 3)))
+        for place, voice in zip(("front_pocket", "bag"), voices, strict=True)
+    ]
+    result = placement.new_placement(Panel(MODEL, Dataset("places", tuple(takes))))
+    assert (len(result.untaught.table.truth), len(result.taught.table.truth)) == (8, 4)
+    assert result.untaught.table.genuine.max() < 0 < result.taught.table.genuine.min()
+
+
+def test_a_second_phone_on_the_same_walk_is_left_out():
+    def walk(seed, delay_s=0.0):
+        time_s = np.arange(0, 40, 0.02)
+        pace_hz = np.interp(time_s + delay_s, np.linspace(0, 45, 12), generator(seed).uniform(1.5, 2.3, 12))
+        up = 9.8 + 3 * np.sin(2 * np.pi * 0.02 * pace_hz.cumsum())
+        return Recording(time_s, up[:, None] * [0, 0, 1])
+
+    takes = Take("a", "bag", walk(1)), Take("a", "hand", walk(0, 1.5)), Take("a", "Front_Pocket", walk(0))
+    kept, left_out = placement.from_front_pocket(Dataset("places", takes))
+    assert [take.name for take in (*kept.takes, *left_out)] == ["Front_Pocket", "bag", "hand"]
+    assert placement.from_front_pocket(Dataset("places", takes[::2]))[1] == []
+
+
+def test_the_detector_is_judged_inside_each_label():
+    spans = Span(0, 20, Activity.WALKING), Span(20, 40, Activity.REST), Span(40, 60, Activity.JOGGING)
+    take = Take("a", "all", joined(tone(0, 20), still(20), tone(1, 10), tone(4, 10)), spans)
+    shares = detections(MODEL, Dataset("labelled", (take,)))
+    assert [shares[span.activity].share for span in spans] == pytest.approx([1, 0, 0.5], abs=0.1)
+    assert shares[Activity.WALKING].trials == 14
+
+
+def test_the_baseline_ignores_orientation_and_tells_new_people_apart():
+    walk = SyntheticWalker(0).walk(5)
+    first, second = (next(windows_of(each)).samples[None] for each in (walk, turned(walk, generator(1))))
+    assert np.allclose(features(first), features(second), atol=0.02)
+    training = people(**{str(seed): [SyntheticWalker(seed).walk(40, rate_hz=50)] for seed in range(4, 16)})
+    tried = people(**{str(s): [SyntheticWalker(s).walk(20, n, 50) for n in (0, 1)] for s in range(4)})
+    assert verification.verify(Panel(SpectralBaseline(MODEL, [training]), tried)).eer < 0.15

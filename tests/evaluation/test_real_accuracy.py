@@ -1,0 +1,29 @@
+"""The shipped model on real people whom it never saw."""
+
+import pytest
+
+import gaitauth
+from gaitauth.evaluation.bench import Bench
+from gaitauth.evaluation.verification import MAX_UNSCORED, verify
+
+
+@pytest.mark.parametrize(
+    ("dataset", "bound"), [("bbmas", 0.05), ("mcgill", 0.15)], ids=["same-day", "cross-day"]
+)
+def test_equal_error_rate(real_data, dataset, bound):
+    result = verify(Bench(gaitauth.load_model(), real_data / "data").panel(dataset))
+    assert len(set(result.table.truth)) >= 15
+    assert not result.not_enrolled
+    assert result.table.unscored_share <= MAX_UNSCORED
+    assert result.eer <= bound
+
+
+def test_the_fold_and_role_choose_the_people(real_data):
+    def tried(**choice):
+        bench = Bench(
+            gaitauth.load_model(), real_data / "data", only=lambda id_: 12 < int(id_) < 16, **choice
+        )
+        return list(bench.dataset("bbmas").people)
+
+    assert "15" not in tried(people="validation")
+    assert (tried(), tried(test_fold=1)) == (["15"], ["13"])
