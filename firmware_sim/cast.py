@@ -51,6 +51,8 @@ def gather_cast(
             cast.profiles[name] = stored[name]
         elif person.is_enrolled:
             _enrol(cast, name, [read(path) for path in person.enrol] or enrolment)
+    if len({profile.name for profile in cast.profiles.values()}) < len(cast.profiles):
+        raise InputError(f"the profiles of {', '.join(cast.profiles)} must have different names")
     if any(person.synthetic is not None for person in people.values()):
         cast.notes.append(SYNTHETIC_NOTE)
     if any(step.does is Action.LOOK for step in scenario.step):

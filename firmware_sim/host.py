@@ -111,7 +111,7 @@ class Host:
         self.auth.deny()
 
     def settle(self, uptime_s: float) -> Status:
-        """Call after each event and on a timer, since acceptance lapses when samples stop. Saves if need be."""
+        """Save if need be. Call after each event, and on a timer: acceptance lapses when samples stop."""
         state = self.auth.state_at(self._clock_s(uptime_s))
         status = self._status if state is self._status.state else Status(state)
         saved = self._storage.status

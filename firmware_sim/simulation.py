@@ -1,6 +1,7 @@
 """Playing a scenario: the world moves the phone, the hub delivers, the host decides."""
 
 import heapq
+import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import takewhile
@@ -53,7 +54,7 @@ class Simulation:
         self._now_s, self._earlier_inferences = 0.0, 0
         self._claimed = next(iter(self.cast.profiles))  # whom gaze is checked against: the last one accepted
         self._host = self._launch()
-        self.ticks = self._play()  # an iterator, for callers that would rather pull
+        self.ticks = self._play()  # for callers that would rather pull, or stop early
 
     def run(self, watchers: Iterable[Watcher] = ()) -> Summary:
         """Play to the end, showing each tick to the watchers."""
@@ -61,7 +62,30 @@ class Simulation:
         for tick in self.ticks:
             for watcher in watchers:
                 watcher(tick)
-        return self._summary()
+        return self.summary()
+
+    def summary(self) -> Summary:
+        """Of the run so far."""
+        hub, referee, energy = self._hub, self._referee, self.scenario.energy
+        hours = self._now_s / 3600 or math.inf
+        usage = Usage(
+            inferences=(self._earlier_inferences + self._host.auth.inferences) / hours,
+            wakeups=hub.wakeups / hours,
+            accelerometer_s=hub.accelerometer.on_s / hours,
+            gyroscope_s=hub.gyroscope.on_s / hours if hub.gyroscope else 0.0,
+        )
+        return Summary(
+            title=self.scenario.title,
+            notes=self.cast.notes,
+            duration_s=self._now_s,
+            final_state=referee.status.state,
+            verdicts=referee.verdicts,
+            events=dict(referee.events),
+            overflowed_samples=sum(channel.overflowed for channel in hub.channels),
+            per_hour=usage,
+            mean_mw=energy.mean_mw(usage),
+            battery_per_day=energy.battery_per_day(usage),
+        )
 
     def _play(self) -> Iterator[Tick]:
         cues = heapq.merge(
@@ -164,24 +188,3 @@ class Simulation:
                 self._storage.snapshot = (self._storage.snapshot or b"")[:-8]
             self._earlier_inferences += self._host.auth.inferences
             self._host = self._launch()
-
-    def _summary(self) -> Summary:
-        hub, referee, energy, hours = self._hub, self._referee, self.scenario.energy, self.duration_s / 3600
-        usage = Usage(
-            inferences=(self._earlier_inferences + self._host.auth.inferences) / hours,
-            wakeups=hub.wakeups / hours,
-            accelerometer_s=hub.accelerometer.on_s / hours,
-            gyroscope_s=hub.gyroscope.on_s / hours if hub.gyroscope else 0.0,
-        )
-        return Summary(
-            title=self.scenario.title,
-            notes=self.cast.notes,
-            duration_s=self.duration_s,
-            final_state=referee.status.state,
-            verdicts=referee.verdicts,
-            events=dict(referee.events),
-            overflowed_samples=sum(channel.overflowed for channel in hub.channels),
-            per_hour=usage,
-            mean_mw=energy.mean_mw(usage),
-            battery_per_day=energy.battery_per_day(usage),
-        )

@@ -90,7 +90,7 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         f"Per hour: {usage.inferences:,.0f} inferences, {usage.wakeups:,.0f} wake-ups, "
         f"accelerometer {usage.accelerometer_s:,.0f} s, gyroscope {usage.gyroscope_s:,.0f} s."
     )
-    yield f"Energy, from assumed costs: {summary.mean_mw:.2f} mW, or {summary.battery_per_day:.2%} of the battery a day."
+    yield f"At assumed costs: {summary.mean_mw:.2f} mW, {summary.battery_per_day:.2%} of the battery a day."
     if dropped := summary.events.get("batch_dropped"):
         yield f"The host dropped {dropped:,} of the sensors' batches."
     if summary.overflowed_samples:

@@ -36,7 +36,7 @@ _DOING = {
     Action.LOOK: "sits and looks",
 }
 _MARK_NAMES = {"pin": "PIN", "deny": "denied", "learned": "PIN, learned"}
-_LETTERS_ACROSS = 135  # of the labels' font, over the whole time axis
+_LETTERS_ACROSS = 118  # of the labels' font, over the whole time axis
 _MAX_ANNOTATED = 12
 _STYLE = {
     "axes.edgecolor": "#d3d9df",
@@ -74,8 +74,8 @@ def _figure(simulation: Simulation, trace: Trace, summary: Summary) -> Figure:
         del heights["Faults"]
     if np.isnan(trace.gaze_llr).all():
         del heights["Gaze"]
-    figure = Figure((11, 1.5 + sum(heights.values())), layout="constrained")
-    figure.get_layout_engine().set(h_pad=0.06, w_pad=0.15, hspace=0)  # type: ignore[union-attr, call-arg]
+    figure = Figure((11, 1.65 + sum(heights.values())), layout="constrained")
+    figure.get_layout_engine().set(h_pad=0.05, hspace=0, rect=(0.015, 0.02, 0.96, 0.95))  # type: ignore[union-attr, call-arg]
     rows = dict(
         zip(
             heights,

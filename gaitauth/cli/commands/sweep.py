@@ -27,7 +27,7 @@ def sweep(
     model: ModelOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure accuracy against the sensors' rate, noise and loss. With none given, it tries a range of each."""
+    """Measure accuracy against the sensors' rate, noise and loss. By default it tries a range of each."""
     from firmware_sim import sweep as sweeping
     from gaitauth.datasets.loading import load_dataset, load_folder
     from gaitauth.datasets.splits import Role, role_of
