@@ -246,15 +246,17 @@ def gaze(stage: Stage) -> Iterator[str]:
         f"enrolled in. Each of {len(owners)} owners walks for 20 s and looks for 30 s; then one of {len(thieves)} "
         f"viewers unknown to the recogniser looks for 60 s. The owner was rejected in {np.isnan(after_s).sum()} of "
         f"{len(after_s)} runs. In the other {len(thefts_s)}, gaze rejected {np.isfinite(thefts_s).sum()} thieves, and "
-        f"the median time to reject was {np.median(thefts_s):.0f} s. On another day gaze mostly fails: see [gaze](gaze.md)."
+        f"the median time to reject was {np.median(thefts_s):.0f} s. On another day gaze mostly fails: see "
+        "[gaze](gaze.md)."
     )
 
 
 def draw(stage: Stage, path: Path) -> None:
     """The theft whose time to reject is the median, so that the picture flatters nothing."""
     after_s = hand_overs(stage, "snatched", "always")
-    owner, thief = stage.pairs[np.argsort(after_s)[np.count_nonzero(~np.isnan(after_s)) // 2]]
-    note = f"Real walks of BB-MAS people {owner} and {thief}, whom the model never saw: the median of {len(after_s)} thefts."
+    thefts = np.count_nonzero(~np.isnan(after_s))
+    owner, thief = stage.pairs[np.argsort(after_s)[thefts // 2]]
+    note = f"Real walks of BB-MAS people {owner} and {thief}, whom the model never saw: the median of {thefts} thefts."
     steps = [SNATCHED[0], ("thief", "walk", 25), ("owner", "pin", None), ("owner", "walk", 10)]
     played = scenario(steps, title="The phone notices that someone else is carrying it")
     play(Simulation(played, stage.cast(owner, thief, notes=[note])), Outputs(plot=path))

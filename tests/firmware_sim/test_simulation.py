@@ -1,0 +1,127 @@
+import tracemalloc
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from firmware_sim.cast import Cast
+from firmware_sim.energy import Energy, Usage
+from firmware_sim.faults import FaultKind
+from firmware_sim.scenario import make_scenario, read_scenario
+from firmware_sim.simulation import Simulation
+from gaitauth.runtime.resampling import HOP_S
+from tests.streams import OWNER, THIEF
+
+PEOPLE = {"owner": {"synthetic": 0, "enrolled": True}, "thief": {"synthetic": 1}}
+THEFT = [("owner", "walk", 20), ("thief", "walk", 30)]
+DEVICES = ["ideal", "flagship", "midrange", "budget"]
+
+
+@pytest.fixture(scope="module")
+def simulate(model, owner):
+    def simulation(steps, **phone):
+        played = [dict(zip(("who", "does", "for_s"), step, strict=False)) for step in steps]
+        scenario = make_scenario({"people": PEOPLE, "step": played, **phone})
+        return Simulation(scenario, Cast(model, {"owner": OWNER, "thief": THIEF}, {"owner": owner}))
+
+    return simulation
+
+
+@st.composite
+def faults(draw):
+    kind = draw(st.sampled_from(FaultKind))
+    fault = {"kind": kind, "at_s": draw(st.floats(0, 20)), "every_s": draw(st.none() | st.floats(3, 15))}
+    if kind is FaultKind.CLOCK_JUMP:
+        fault["by_s"] = draw(st.sampled_from([-1e9, -3600, -2, -0.2, 0.2, 2, 3600, 1e9]))
+    else:
+        fault["for_s"] = draw(st.floats(0.1, 12))
+    if kind is FaultKind.RESTART:
+        fault["damaged"] = draw(st.booleans())
+    elif kind is not FaultKind.SUSPEND:
+        fault["sensor"] = draw(st.sampled_from([None, "accelerometer", "gyroscope"]))
+    return fault
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_every_device_accepts_the_owner_and_rejects_the_thief(simulate, device):
+    verdicts = simulate(THEFT, device=device).run().verdicts
+    assert verdicts.first_accepted_s < 15
+    assert (verdicts.thefts[0].outcome, verdicts.false_rejections) == ("rejected", 0)
+
+
+def test_the_seed_alone_decides_a_run(simulate):
+    def events(seed):
+        return [(tick.time_s, tick.events) for tick in simulate(THEFT, device="midrange", seed=seed).ticks]
+
+    assert events(1) == events(1) != events(2)
+
+
+@settings(max_examples=60)
+@given(st.lists(faults(), min_size=1, max_size=4), st.sampled_from(DEVICES), st.booleans())
+def test_no_fault_turns_an_impostor_into_the_owner(simulate, fault, device, saving):
+    phone = {"fault": fault, "device": device, "power": "saving" if saving else "always"}
+    assert simulate([("thief", "walk", 30)], **phone).run().verdicts.stranger_s["accepted"] == 0
+
+
+@given(st.lists(faults(), min_size=1, max_size=4))
+def test_no_fault_clears_a_rejection(simulate, fault):
+    summary = simulate([("owner", "deny"), ("owner", "walk", 30)], fault=fault).run()
+    assert summary.verdicts.owner_s["rejected"] == pytest.approx(30)
+
+
+def test_restarting_again_and_again_gives_a_thief_nothing_back(simulate):
+    fault = [{"kind": "restart", "at_s": 20, "every_s": 5}]
+    steps = [("owner", "walk", 20), ("thief", "walk", 55)]
+    assert simulate(steps, fault=fault).run().final_state == "rejected"
+
+
+def test_acceptance_lapses_behind_a_stuck_sensor(simulate):
+    fault = [{"kind": "stuck", "at_s": 20, "for_s": 100}]
+    assert simulate([THEFT[0], ("thief", "walk", 70)], fault=fault).run().final_state == "unknown"
+
+
+def test_the_owner_rides_out_every_fault():
+    summary = Simulation(read_scenario("faults")).run()
+    assert (summary.verdicts.false_rejections, summary.verdicts.false_acceptances) == (0, 0)
+    assert summary.verdicts.owner_s["accepted"] > 120
+    assert summary.final_state == "rejected"
+    assert {"batch_dropped", "clock_reset", "snapshot_unreadable"} <= set(summary.events)
+
+
+def test_gaze_notices_a_theft_from_someone_seated():
+    summary = Simulation(read_scenario("seated")).run()
+    assert (summary.verdicts.thefts[0].outcome, summary.verdicts.false_rejections) == ("rejected", 0)
+    assert any("artificial" in note for note in summary.notes)
+
+
+def test_saving_power_delays_a_rejection_by_under_5_s(simulate):
+    always, saving = (simulate(THEFT, power=mode).run() for mode in ("always", "saving"))
+    assert saving.per_hour.inferences < always.per_hour.inferences
+    assert saving.verdicts.thefts[0].after_s <= always.verdicts.thefts[0].after_s + 5
+
+
+def test_a_day_of_mostly_rest_is_cheap_and_its_memory_flat():
+    simulation = Simulation(read_scenario("day"))
+
+    def play_until(hour):
+        next(tick for tick in simulation.ticks if tick.time_s >= 3600 * hour)
+        return tracemalloc.get_traced_memory()[0]
+
+    play_until(20)  # tracing is slow, so it covers only the last hours
+    tracemalloc.start()
+    try:
+        earlier_bytes, later_bytes = play_until(21), play_until(23)
+    finally:
+        tracemalloc.stop()
+    summary = simulation.run()
+    assert later_bytes < earlier_bytes + 100_000
+    assert summary.duration_s == 24 * 3600
+    assert summary.per_hour.inferences <= 3600 / HOP_S / 10
+    assert summary.per_hour.gyroscope_s < 600
+
+
+def test_energy_prices_each_use():
+    usage = Usage(inferences=360, wakeups=720, accelerometer_s=1800, gyroscope_s=900)
+    energy = Energy(accelerometer_mw=1, motion_interrupt_mw=0.1, gyroscope_mw=4, wakeup_mj=5, inference_mj=2)
+    assert energy.mean_mw(usage) == pytest.approx(0.5 + 0.05 + 1 + 1 + 0.2)
+    assert energy.battery_per_day(usage) == pytest.approx(24 * 2.75 / 15_000)
