@@ -8,7 +8,7 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,7 +17,7 @@ import typer
 
 import gaitauth
 from firmware_sim import sweep
-from firmware_sim.cast import Cast, from_first_steps
+from firmware_sim.cast import Cast, Walker, from_first_steps
 from firmware_sim.gaze import GazeTracker
 from firmware_sim.playback import Outputs, play
 from firmware_sim.scenario import Scenario, make_scenario, read_scenario
@@ -27,7 +27,7 @@ from gaitauth import State
 from gaitauth.datasets.loading import load_dataset
 from gaitauth.datasets.splits import Role, role_of
 from gaitauth.evaluation.panel import enrol_all
-from gaitauth.gaze import GazeRecogniser
+from gaitauth.gaze import GazeRecogniser, GazeTrial
 from gaitauth.gaze.protocols import assign_folds
 from gaitauth.gaze.study import read_studies
 from gaitauth.runtime.resampling import HOP_S
@@ -72,7 +72,7 @@ class Stage:
         ]
 
     def cast(self, owner: str, thief: str, **more: Any) -> Cast:
-        walks = {"owner": self.walks[owner], "thief": self.walks[thief]}
+        walks: dict[str, Walker] = {"owner": self.walks[owner], "thief": self.walks[thief]}
         return Cast(self.model, walks, {"owner": self.profiles[owner]}, **more)
 
 
@@ -227,15 +227,16 @@ def gaze(stage: Stage) -> Iterator[str]:
     rows = np.flatnonzero(np.isin(people, owners) & enrols & first_day).tolist()
     looks = {name: np.flatnonzero((people == name) & ~enrols & first_day).tolist() for name in viewers}
 
+    def look(played_by: dict[str, str], who: str, number: int) -> GazeTrial:
+        own = looks[played_by[who]]
+        return study.trials[own[number % len(own)]]
+
     def casts() -> Iterator[Cast]:
         for owner, pair in zip(owners, stage.pairs[::THIEVES_PER_OWNER], strict=False):
             names = np.where(people[rows] == owner, "owner", people[rows])
             recogniser = GazeRecogniser().fit([study.trials[row] for row in rows], names)
             for thief in thieves:
-                own = {"owner": looks[owner], "thief": looks[thief]}
-                tracker = GazeTracker(
-                    recogniser, lambda who, n, own=own: study.trials[own[who][n % len(own[who])]]
-                )  # type: ignore[misc]
+                tracker = GazeTracker(recogniser, partial(look, {"owner": owner, "thief": thief}))
                 yield stage.cast(*pair, gaze=tracker)
 
     after_s = delays_s(scenario(SEATED, power="saving"), casts())

@@ -104,8 +104,6 @@ class SpectralBaseline(Model):
         return unit((described - centre) @ directions).astype(np.float32)
 
     def embed(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        described, has_gyro = features(windows), windows[..., 3:].any(axis=(1, 2))
-        embeddings = np.where(
-            has_gyro[:, None], self._project(described, GYRO), self._project(described, PLAIN)
-        )
+        described, has_gyro = features(windows), windows[..., 3:].any(axis=(1, 2)).reshape(-1, 1)
+        embeddings = np.where(has_gyro, self._project(described, GYRO), self._project(described, PLAIN))
         return embeddings, is_walking(windows).astype(np.float32)

@@ -31,7 +31,7 @@ class Protocol:
 def _verification(bench: Bench, name: str, *, headline: str) -> Finding:
     panel, title = bench.panel(name), bench.title(name)
     result = verify(panel, embeddings=True)
-    baseline = bench.baseline and verify(bench.panel(name, baseline=True))
+    baseline = verify(bench.panel(name, baseline=True)) if bench.baseline else None
     finding = findings.of_verification(
         result, baseline, title, "EER, later recordings" if bench.own else headline
     )
@@ -43,14 +43,14 @@ def _verification(bench: Bench, name: str, *, headline: str) -> Finding:
 def _no_gyro(bench: Bench, name: str) -> Finding:
     dataset, title = without_gyroscope(bench.panel(name).dataset), bench.title(name)
     result = verify(Panel(bench.model, dataset, bench.seed))
-    baseline = bench.baseline and verify(Panel(bench.baseline, dataset, bench.seed))
+    baseline = verify(Panel(bench.baseline, dataset, bench.seed)) if bench.baseline else None
     answers = findings.of_answers(Errors.at(result.table, bench.model.calibration.match_llr), None, title)
     return findings.of_verification(result, baseline, title, "") + answers
 
 
 def _confirmed(bench: Bench, name: str) -> Finding:
     result, title = confirmed(bench.panel(name)), bench.title(name)
-    baseline = bench.baseline and confirmed(bench.panel(name, baseline=True))
+    baseline = confirmed(bench.panel(name, baseline=True)) if bench.baseline else None
     return (
         findings.of_verification(result, baseline, title, "EER, confirmed")
         + findings.of_answers(Errors.at(result.table, bench.model.calibration.match_llr), None, title)
@@ -61,14 +61,14 @@ def _confirmed(bench: Bench, name: str) -> Finding:
 def _new_placement(bench: Bench, name: str) -> Finding:
     dataset, left_out = from_front_pocket(bench.dataset(name))
     result, title = new_placement(Panel(bench.model, dataset, bench.seed)), bench.title(name)
-    baseline = bench.baseline and new_placement(Panel(bench.baseline, dataset, bench.seed))
+    baseline = new_placement(Panel(bench.baseline, dataset, bench.seed)) if bench.baseline else None
     finding = Finding({"same_walks_left_out": [f"{take.person}/{take.name}" for take in left_out]})
     for key, caption, headline in (
         ("untaught", "no learning", "EER, new placement"),
         ("taught", "after 20 s there, impostors in the same placement", "EER, place learned"),
         ("taught_any", "after 20 s there, impostors in any placement", ""),
     ):
-        rival = baseline and getattr(baseline, key)
+        rival = getattr(baseline, key) if baseline else None
         finding += findings.of_verification(
             getattr(result, key), rival, f"{title}, {caption}", headline
         ).under(key)

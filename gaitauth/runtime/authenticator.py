@@ -56,6 +56,10 @@ class Authenticator:
         trusted_sources: The sources whose `push_evidence` may raise trust as well as lower it.
     """
 
+    _evidence_s: float
+    _pushed_at: float
+    _lesson: PendingLesson | None
+
     def __init__(
         self,
         model: Model,
@@ -201,8 +205,7 @@ class Authenticator:
 
     def _restart(self, clock_s: float, evidence_s: float) -> None:
         self._stream, self._evidence_s, self._heard_s = SampleStream(clock_s), evidence_s, -math.inf
-        self._lesson: PendingLesson | None = None
-        self._walking, self._pushed_at = False, time.time()
+        self._lesson, self._walking, self._pushed_at = None, False, time.time()
 
     def _clock_start_s(self) -> float:
         return self._stream.first_s if self._stream.first_s < math.inf else max(self._stream.last_s, 0.0)

@@ -58,4 +58,5 @@ class Calibration:
     def from_json(cls, values: dict[str, Any]) -> "Calibration":
         lines = {mode: Line(**values[mode]) for mode in ("plain", "gyro")}
         presets = {name: Preset(**levels) for name, levels in values["presets"].items()}
-        return cls(**(values | lines | {"presets": presets}))
+        fields: dict[str, Any] = {**values, **lines, "presets": presets}
+        return cls(**fields)

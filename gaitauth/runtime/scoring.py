@@ -94,6 +94,5 @@ def pooled(llrs: np.ndarray) -> np.ndarray:
     """(windows, profiles) to (profiles,): the better half of each 10 s, since a turn or a stumble fits nobody."""
     starts = stretch_starts(len(llrs)).tolist()
     stretches = (llrs[start:end] for start, end in zip(starts, [*starts[1:], len(llrs)], strict=True))
-    return sum(np.sort(each, axis=0)[len(each) // 2 :].mean(axis=0) for each in stretches) / np.float32(
-        len(starts)
-    )
+    halves = [np.sort(each, axis=0)[len(each) // 2 :].mean(axis=0) for each in stretches]
+    return np.add.reduce(halves) / len(halves)

@@ -94,8 +94,8 @@ class BatchMaker:
     def _read(self, rng: np.random.Generator, rows: Tensor) -> Tensor:
         step = torch.from_numpy(rng.choice(_SLOW_SENSOR_STEPS, (len(rows), 1)))
         before = (rows / step).long() * step
-        ends = (self.signal.index_select(0, index.flatten()) for index in (before, before + step))
-        return torch.lerp(*ends, ((rows - before) / step).float().view(-1, 1)).view(len(rows), -1, 6)
+        first, last = (self.signal.index_select(0, index.flatten()) for index in (before, before + step))
+        return torch.lerp(first, last, ((rows - before) / step).float().view(-1, 1)).view(len(rows), -1, 6)
 
     def _vary(self, x: Tensor, rng: np.random.Generator) -> Tensor:
         settings = self.settings

@@ -19,7 +19,7 @@ class _Section(BaseModel):
 
 class Augmentation(_Section):
     # Made-up identities
-    paces: tuple[Annotated[float, Field(ge=0.7, le=1.4)], ...] = Field((1.0,), min_length=1)
+    paces: tuple[Annotated[float, Field(ge=0.7, le=1.4)], ...] = Field(default=(1.0,), min_length=1)
     mirrored_share: Share = 0.5
     reversed_share: Share = 0.25
     trunk_share: Share = 0.15

@@ -60,7 +60,8 @@ class ValidationSet:
         """By the plain cosine from each 10 s, or each window, to the nearest enrolled 10 s."""
         parts = np.split(embeddings, np.cumsum(self.counts)[:-1])
         stretches = [unit(np.add.reduceat(part, stretch_starts(len(part)))) for part in parts]
-        genuine, impostor = [], []
+        genuine: list[np.ndarray] = []
+        impostor: list[np.ndarray] = []
         for walker, probes in enumerate((parts if single_windows else stretches)[1::2]):
             for owner, prototypes in enumerate(stretches[::2]):
                 (genuine if walker == owner else impostor).append((probes @ prototypes.T).max(axis=1))
