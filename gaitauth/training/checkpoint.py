@@ -20,11 +20,19 @@ KIND = "embedder"
 WEIGHTS = "weights.safetensors"
 
 
+def _digest(tensors: dict[str, Tensor]) -> str:
+    digest = hashlib.sha256()
+    for key in sorted(tensors):
+        digest.update(key.encode() + tensors[key].detach().cpu().contiguous().numpy().tobytes())
+    return digest.hexdigest()
+
+
 def write_tensors(path: Path, kind: str, tensors: dict[str, Tensor], **metadata: str) -> None:
     copies = {
         key: each.detach().cpu().clone(memory_format=torch.contiguous_format) for key, each in tensors.items()
     }
-    write_atomically(path, safetensors.torch.save(copies, {"kind": kind, "format": str(FORMAT), **metadata}))
+    header = {"kind": kind, "format": str(FORMAT), "sha256": _digest(copies), **metadata}
+    write_atomically(path, safetensors.torch.save(copies, header))
 
 
 def read_tensors(path: Path, kind: str | None = None) -> tuple[dict[str, Tensor], dict[str, str]]:
@@ -37,6 +45,8 @@ def read_tensors(path: Path, kind: str | None = None) -> tuple[dict[str, Tensor]
         raise ModelError(f"{path}: missing, damaged or not a gaitauth checkpoint ({error})") from error
     if version > FORMAT:
         raise ModelError(f"{path}: format {version} is newer than {FORMAT}; upgrade gaitauth")
+    if _digest(tensors) != metadata.get("sha256"):
+        raise ModelError(f"{path}: damaged: its tensors do not match their hash")
     if kind not in (None, found):
         raise ModelError(f"{path}: this checkpoint's kind is {found!r}, and {kind!r} is needed here")
     return tensors, metadata
@@ -48,10 +58,7 @@ def under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
 
 def space_id(weights: dict[str, Tensor]) -> str:
     """Depends on the trained weights alone, so that profiles outlive re-export and recalibration."""
-    digest = hashlib.sha256()
-    for key in sorted(weights):
-        digest.update(key.encode() + weights[key].detach().cpu().contiguous().numpy().tobytes())
-    return digest.hexdigest()[:16]
+    return _digest(weights)[:16]
 
 
 @dataclass(frozen=True)
@@ -65,15 +72,13 @@ class Checkpoint:
     progress: dict[str, Tensor]
 
     def save(self, path: Path) -> None:
-        weights = self.network.state_dict()
         write_tensors(
             path,
             KIND,
-            {f"network.{key}": each for key, each in weights.items()} | self.progress,
+            {f"network.{key}": each for key, each in self.network.state_dict().items()} | self.progress,
             recipe=self.recipe.model_dump_json(),
             step=str(self.step),
             walkers=json.dumps(self.walkers),
-            space_id=space_id(weights),
         )
 
     @classmethod
@@ -85,8 +90,6 @@ class Checkpoint:
             recipe = make_recipe(json.loads(metadata["recipe"]), str(path))
             network = Embedder(recipe.preset, recipe.network)
             network.load_state_dict(under("network.", tensors))
-            if space_id(network.state_dict()) != metadata["space_id"]:
-                raise ValueError("the weights do not match their hash")
             progress = {key: each for key, each in tensors.items() if not key.startswith("network.")}
             return cls(
                 network.eval(), recipe, int(metadata["step"]), json.loads(metadata["walkers"]), progress

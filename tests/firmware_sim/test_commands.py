@@ -29,7 +29,7 @@ def run(tmp_path, monkeypatch, capsys):
 def test_the_demo_calls_its_walkers_synthetic_and_draws_the_timeline(run):
     code, text = run("demo")
     assert code == 0
-    assert all(word in text for word in ("synthetic", "accepted", "rejected"))
+    assert all(word in text for word in ("synthetic", "ACCEPTED as owner", "REJECTED"))
     assert Path("timeline.png").read_bytes().startswith(b"\x89PNG")
 
 
