@@ -92,6 +92,21 @@ class Graph:
         weights = self.op("DequantizeLinear", weights, scales, zeros, axis=0)
         return self.op("Gemm", x, weights, self.op("DequantizeLinear", biases, bias_scales, axis=0), transB=1)
 
+    def project(self, x: str, matrix: np.ndarray, bias: np.ndarray) -> str:
+        """Each token by an (outputs, inputs) matrix, with a float result. `bias` may have a row per token."""
+        x = self.quantised(x)
+        if self._ranges is None:
+            weights = self.constant(matrix.T)
+        else:
+            values, scales = _int8_rows(matrix, np.zeros(len(matrix)))
+            stored = (
+                self.constant(values.T, np.int8),
+                self.constant(scales),
+                self.constant(0 * scales, np.int8),
+            )
+            weights = self.op("DequantizeLinear", *stored, axis=1)
+        return self.op("Add", self.op("MatMul", x, weights), self.constant(bias))
+
     def add(self, x: str, y: str | np.ndarray) -> str:
         """A sum that the runtime keeps in uint8."""
         if isinstance(y, str):
@@ -168,19 +183,24 @@ class Graph:
         return self.constant(grid[0]), self.constant(grid[1], np.uint8)
 
     def _weights(self, x: str, weights: np.ndarray, bias: np.ndarray) -> tuple[str, ...]:
-        """Symmetric int8 weights with a scale per output: values, scales, zero points, biases and their scales."""
-        rows = weights.reshape(len(weights), -1)
-        scales = (
-            np.maximum(np.abs(rows).max(axis=1), 1e-4 * np.abs(bias) + 1e-9).astype(np.float32) / WEIGHT_LIMIT
-        )
+        """Constants for the int8 weights, their scales and zero points, and the biases and their scales."""
+        rows, scales = _int8_rows(weights.reshape(len(weights), -1), bias)
         bias_scales = scales * np.float32(self._grids[x][0])
         return (
-            self.constant(np.round(rows / scales[:, None]).reshape(weights.shape), np.int8),
+            self.constant(rows.reshape(weights.shape), np.int8),
             self.constant(scales),
             self.constant(np.zeros(len(rows)), np.int8),
             self.constant(np.round(bias / bias_scales), np.int32),
             self.constant(bias_scales),
         )
+
+
+def _int8_rows(rows: np.ndarray, bias: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Symmetric, with a scale per row that is coarse enough for its bias to fit an int32."""
+    scales = (
+        np.maximum(np.abs(rows).max(axis=1), 1e-4 * np.abs(bias) + 1e-9).astype(np.float32) / WEIGHT_LIMIT
+    )
+    return np.round(rows / scales[:, None]), scales
 
 
 def _grid(low: float, high: float) -> tuple[float, int]:

@@ -43,10 +43,6 @@ def _after_norm(norm: nn.BatchNorm1d, linear: nn.Linear) -> Affine:
     return matrix * gain, matrix @ shift + (0 if linear.bias is None else _array(linear.bias))
 
 
-def _project(graph: Graph, x: str, matrix: np.ndarray, bias: np.ndarray) -> str:
-    return graph.conv(x, matrix[..., None], bias)
-
-
 def body_frame(graph: Graph, windows: str) -> str:
     acc, _ = graph.split(windows, [3, 3], axis=2)
     total = graph.op("MatMul", graph.constant(np.ones((1, WINDOW))), acc)
@@ -67,14 +63,15 @@ def body_frame(graph: Graph, windows: str) -> str:
 def _autocorrelation(graph: Graph, x: str, layer: Any, tokens: int) -> str:
     mixer: AutoCorrelation = layer.mixer
     width = mixer.query.out_features
-    pair = zip(_after_norm(layer.norm, mixer.query), _after_norm(layer.norm, mixer.key), strict=True)
-    query, key = graph.split(_project(graph, x, *map(np.concatenate, pair)), [width, width], axis=2)
     # The lags' weights sum to 1, so the output projection can come before the mixing.
     gain, output = _array(layer.mixer_gain), _array(mixer.output.weight)
     matrix, bias = _after_norm(layer.norm, mixer.value)
-    value = _project(
-        graph, x, gain[:, None] * output @ matrix, gain * (output @ bias + _array(mixer.output.bias))
+    outputs = gain[:, None] * output @ matrix, gain * (output @ bias + _array(mixer.output.bias))
+    three = zip(
+        _after_norm(layer.norm, mixer.query), _after_norm(layer.norm, mixer.key), outputs, strict=True
     )
+    projected = graph.project(x, *map(np.concatenate, three))
+    query, key, value = graph.split(projected, [width, width, len(gain)], axis=2)
 
     diagonals = np.eye(tokens)[wrapped_offsets(tokens).flatten()]
     products = graph.reshape(graph.op("MatMul", key, graph.swap(query)), 0, -1)
@@ -89,33 +86,28 @@ def _carried_state(graph: Graph, x: str, layer: Any, tokens: int) -> str:
     """Both halves in one masked attention, over the tokens followed by the state's slots."""
     mixer: CarriedState = layer.mixer
     width, slots, half = mixer.key_width, len(mixer.slot_queries), -(-tokens // 2)
-    matrix, bias = _after_norm(layer.norm, mixer.project)
-    gain = _array(layer.mixer_gain)
-    slot_queries = _array(mixer.slot_queries) / width**0.5
-    matching = _project(graph, x, matrix[: 2 * width], bias[: 2 * width])
-    query, key = graph.split(matching, [width, width], axis=2)
-    value = _project(graph, x, gain[:, None] * matrix[2 * width :], gain * bias[2 * width :])
-    value = graph.op("Identity", value)
+    gain, early = _array(layer.mixer_gain), np.arange(tokens) < half
+    # Rows: the query, each slot's score, the key and the value. The bias also masks what the slots may not read.
+    affine = np.column_stack(_after_norm(layer.norm, mixer.project))
+    queries, keys, values = np.split(affine, [width, 2 * width])
+    slot_scores = _array(mixer.slot_queries) @ keys
+    affine = np.vstack([queries / width**0.5, slot_scores / width**0.5, keys, gain[:, None] * values])
+    bias = np.tile(affine[:, -1], (tokens, 1))
+    bias[~early, width : width + slots] = _MASKED
+    projected = graph.project(x, affine[:, :-1], bias)
+    query, written, memory = graph.split(projected, [width, slots, width + len(gain)], axis=2)
 
-    early = np.arange(tokens) < half
-    written = graph.op("MatMul", graph.constant(slot_queries), graph.swap(key))
-    written = graph.op(
-        "Softmax", graph.op("Add", written, graph.constant(_MASKED * ~early[None].repeat(slots, 0)))
-    )
-    summary = graph.op("MatMul", written, value)
+    summary = graph.op("MatMul", graph.op("Softmax", graph.swap(written)), memory)
     opening, recall = 1 - _array(mixer.gate.sigmoid()), _array(mixer.recall.weight)
     recall[width:] *= gain[:, None]
-    through = recall * opening @ _array(mixer.update.weight) / gain
+    through = np.pad(recall * opening @ _array(mixer.update.weight) / gain, [(0, 0), (width, 0)])
     offsets = (opening * _array(mixer.update.bias) + _array(mixer.slot_identities)) @ recall.T
     carried = graph.op("Add", graph.op("MatMul", summary, graph.constant(through.T)), graph.constant(offsets))
-    state_key, state_value = graph.split(carried, [width, len(gain)], axis=2)
+    key, value = graph.split(graph.op("Concat", memory, carried, axis=1), [width, len(gain)], axis=2)
 
     visible = early[:, None] == np.append(early, [False] * slots)
-    scores = graph.op("MatMul", query, graph.swap(graph.op("Concat", key, state_key, axis=1)))
-    scores = graph.op(
-        "Add", graph.op("Mul", scores, graph.constant(width**-0.5)), graph.constant(_MASKED * ~visible)
-    )
-    return graph.op("MatMul", graph.op("Softmax", scores), graph.op("Concat", value, state_value, axis=1))
+    scores = graph.op("Add", graph.op("MatMul", query, graph.swap(key)), graph.constant(_MASKED * ~visible))
+    return graph.op("MatMul", graph.op("Softmax", scores), value)
 
 
 def _layer(graph: Graph, x: str, layer: Any, tokens: int) -> str:
@@ -140,8 +132,9 @@ def _channel_stream(graph: Graph, signals: str, stream: Any) -> str:
     basis = _array(stream.spectra.basis)
     parts = graph.op("MatMul", graph.swap(signals), graph.constant(basis))
     real, imaginary = graph.split(graph.op("Mul", parts, parts), [basis.shape[1] // 2] * 2, axis=2)
-    power = graph.op("Add", graph.op("Add", real, imaginary), graph.constant(POWER_FLOOR))
-    x = _project(graph, graph.op("Log", power), *_after_norm(stream.norm, stream.embed))
+    power = graph.op("Sum", real, imaginary, graph.constant(POWER_FLOOR))
+    matrix, bias = _after_norm(stream.norm, stream.embed)
+    x = graph.conv(graph.op("Log", power), matrix[..., None], bias)
     x = graph.add(x, _array(stream.positions.table()))
     return graph.reshape(_layer(graph, x, stream.layer, stream.positions.tokens), 0, -1)
 
