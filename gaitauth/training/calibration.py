@@ -19,13 +19,14 @@ from gaitauth.runtime.trust import State, Trust, window_evidence
 from gaitauth.runtime.walking import Walking, prototypes_of, survey
 from gaitauth.training.people import Walks
 
-# Each preset's levels and least bias, and the false rejections an hour that its fitted bias may allow.
+# Strictest first: each preset's levels and least bias, and the false rejections an hour that its fitted bias
+# may allow. The least biases come from the validation people and McGill.
 PRESETS = {
-    "strict": (Preset(accept=5.0, ceiling=6.0, reject=-4.0, bias=-0.25), 8.0),
-    "balanced": (Preset(accept=4.0, ceiling=8.0, reject=-6.0, bias=0.0), 1.0),
-    "relaxed": (Preset(accept=4.0, ceiling=14.0, reject=-12.0, bias=0.25), 0.2),
+    "strict": (Preset(accept=5.0, ceiling=6.0, reject=-4.0, bias=0.0), 8.0),
+    "balanced": (Preset(accept=4.0, ceiling=8.0, reject=-6.0, bias=0.5), 1.0),
+    "relaxed": (Preset(accept=4.0, ceiling=14.0, reject=-12.0, bias=0.5), 0.2),
 }
-_EXTRA_BIASES = np.arange(0.0, 1.01, 0.125)
+_BIAS_STEP, _MAX_BIAS = 0.125, 1.0
 _MIXED_LESSONS_LET_THROUGH = 0.02
 _SLOPE_PRIOR = 1e-5  # keeps the slope finite when a few people separate perfectly
 
@@ -118,12 +119,15 @@ def false_rejections(traces: list[np.ndarray], preset: Preset) -> int:
     return count
 
 
-def _fit_preset(traces: list[np.ndarray], least: Preset, allowed: float) -> tuple[Preset, int]:
-    for extra in _EXTRA_BIASES:
-        preset = replace(least, bias=least.bias + float(extra))
-        if (count := false_rejections(traces, preset)) <= allowed:
-            break
-    return preset, count
+def fit_presets(traces: list[np.ndarray], hours: float) -> dict[str, Preset]:
+    """Raise each bias until the owners are rejected rarely enough, starting from the stricter preset's."""
+    presets, bias = {}, 0.0
+    for name, (least, per_hour) in PRESETS.items():
+        bias = max(bias, least.bias)
+        while bias < _MAX_BIAS and false_rejections(traces, replace(least, bias=bias)) > per_hour * hours:
+            bias += _BIAS_STEP
+        presets[name] = replace(least, bias=bias)
+    return presets
 
 
 def _fit_same_walker(walks: list[Walking]) -> float:
@@ -151,12 +155,13 @@ def calibrate(model: Model, people: dict[str, Walks]) -> Fit:
     earlier_gyro = plain[0] if model.calibration == UNFITTED else model.calibration.gyro
     traces = plain[1] + (gyro[1] if gyro else [])
     hours = sum(map(len, traces)) * HOP_S / 3600
-    fitted = {name: _fit_preset(traces, least, rate * hours) for name, (least, rate) in PRESETS.items()}
+    presets = fit_presets(traces, hours)
     calibration = replace(
         model.calibration,
         plain=plain[0],
         gyro=gyro[0] if gyro else earlier_gyro,
-        presets={name: preset for name, (preset, _) in fitted.items()},
+        presets=presets,
         same_walker=_fit_same_walker(trials[0][1]),
     )
-    return Fit(calibration, len(trials[0][1]), hours, {name: count for name, (_, count) in fitted.items()})
+    counts = {name: false_rejections(traces, preset) for name, preset in presets.items()}
+    return Fit(calibration, len(trials[0][1]), hours, counts)

@@ -4,7 +4,7 @@ import pytest
 from gaitauth import GaitAuthError, identify, load_model
 from gaitauth.cli import main
 from gaitauth.runtime.calibration import Preset
-from gaitauth.training.calibration import calibrate, false_rejections, fit_line
+from gaitauth.training.calibration import calibrate, false_rejections, fit_line, fit_presets
 from tests.streams import OWNER, THIEF
 
 
@@ -18,6 +18,12 @@ def test_false_rejections_are_counted_once_per_confirmation():
     preset = Preset(accept=4, ceiling=6, reject=-6, bias=0)
     assert false_rejections([np.full((50, 1), 9.0)], preset) == 0
     assert false_rejections([np.full((22, 1), -9.0)], preset) == 2  # two windows, the grace, then four
+
+
+def test_a_laxer_preset_never_gets_less_bias():
+    stumbles = np.concatenate([np.full((40, 1), 9.0), np.full((14, 1), -3.6)] * 5)
+    presets = fit_presets([stumbles], hours=1.0)
+    assert [each.bias for each in presets.values()] == [0.0, 0.875, 0.875]
 
 
 def test_one_person_is_too_few(model):

@@ -1,0 +1,68 @@
+"""The same-day and hand-over protocols over every BB-MAS person, each tried on a model trained without them.
+
+python -m benchmarks.cross_validation DATA --steps 1500   # resumes; --fold N makes one model and stops
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+import gaitauth
+from export.embedder import export_embedder
+from gaitauth.datasets.splits import FOLDS, TEST_FOLD
+from gaitauth.evaluation.bench import Bench
+from gaitauth.evaluation.findings import of_hand_overs
+from gaitauth.evaluation.handover import HandOvers, hand_over
+from gaitauth.evaluation.metrics import eer
+from gaitauth.evaluation.verification import verify
+from gaitauth.runtime.bundle import MANIFEST
+from gaitauth.training.cast import load_cast
+from gaitauth.training.checkpoint import WEIGHTS, Checkpoint
+from gaitauth.training.loop import train
+from gaitauth.training.recipe import read_recipe
+
+
+def model_without(fold: int, data: Path, out: Path, steps: int | None) -> gaitauth.Model:
+    """The shipped model for its own fold; for the others, its recipe with `steps` steps."""
+    shipped = gaitauth.load_model()
+    if fold == TEST_FOLD:
+        return shipped
+    run, bundle = out / f"run-{fold}", out / f"bundle-{fold}"
+    if not (bundle / MANIFEST).exists():
+        recipe = read_recipe(shipped.folder / "recipe.toml", test_fold=fold, steps=steps)
+        cast = load_cast(recipe, data)
+        if not (run / WEIGHTS).exists():
+            train(recipe, cast, run)
+        export_embedder(Checkpoint.load(run), cast, bundle)
+    return gaitauth.load_model(bundle)
+
+
+def main(
+    data: Annotated[Path, typer.Argument(help="The folder of the public sets.")],
+    out: Path = Path("runs/folds"),
+    steps: Annotated[int | None, typer.Option(help="Default: the shipped recipe's.")] = None,
+    fold: Annotated[int | None, typer.Option(min=0, max=FOLDS - 1, help="Only make this model.")] = None,
+) -> None:
+    if fold is not None:
+        model_without(fold, data, out, steps)
+        return
+    totals: dict[str, HandOvers] = {}
+    genuine, impostor = [], []
+    for each in range(FOLDS):
+        panel = Bench(model_without(each, data, out, steps), data, test_fold=each).panel("bbmas")
+        result = verify(panel)
+        genuine.append(result.table.genuine)
+        impostor.append(result.table.impostor)
+        for preset, runs in hand_over(panel).items():
+            totals[preset] = totals.get(preset, HandOvers()) + runs
+        print(f"Fold {each}: {len(panel.owners)} people, same-day EER {result.eer:.1%}", flush=True)
+    print(f"All folds at one threshold: EER {eer(np.concatenate(genuine), np.concatenate(impostor)):.1%}\n")
+    [table] = of_hand_overs(totals, "").tables
+    for cells in (table.header, ["---"] * len(table.header), *table.rows):
+        print(f"| {' | '.join(map(str, cells))} |")
+
+
+if __name__ == "__main__":
+    typer.run(main)
