@@ -15,7 +15,7 @@ _STEP_S = 1e-3  # of the central differences
 _FORWARD, _LEFT, _UP = range(3)
 _HIP_UP = 5
 _UPRIGHT_RAD = np.array([0, np.pi / 2, 0])  # turns the phone's long axis along the thigh
-_FAR_APART = (1132, 1065, 1112, 1073)  # the draws behind seeds 0 to 3, picked for unlike gaits
+_FAR_APART = (1132, 1065, 1137, 1238)  # the draws behind seeds 0 to 3, picked for unlike gaits
 
 # Harmonics 1 to 6 of a stride that starts at the heel strike. Rows: the thigh's swing, sway and twist
 # in degrees, then the hip's acceleration forwards, to the left and upwards in m/s².
