@@ -37,6 +37,13 @@ def mirror(x: Tensor) -> Tensor:
     return x * torch.tensor([1.0, 1.0, -1.0, -1.0, -1.0, 1.0])
 
 
+def on_trunk(x: Tensor, half_a_stride_later: Tensor, level: Tensor) -> Tensor:
+    """The hips feel both legs, the other as this one's later mirror image, and swing less than a thigh."""
+    both = 0.62 * x + 0.38 * mirror(half_a_stride_later)
+    mean = both.mean(dim=1, keepdim=True)
+    return mean + (both - mean) * level * torch.tensor([0.75, 0.5, 0.6, 0.5, 0.5, 0.3])
+
+
 def move_along_limb(x: Tensor, rng: np.random.Generator, distance_m: float) -> Tensor:
     """Add what a sensor a little further along the same rigid body would feel."""
     acc, gyro = x.split(3, dim=-1)

@@ -58,11 +58,11 @@ class BatchMaker:
         x[backwards > 0, :, 3:] *= -1
         x = body_frame(x)
         if (chosen := np.flatnonzero(trunk)).size:
-            # The hips feel both legs: this one, and its mirror image half a stride later.
             later = rows[chosen] + torch.from_numpy(self.corpus.strides[picks[chosen], None] / 2)
             other = self._read(rng, later)
             other[backwards[chosen] > 0, :, 3:] *= -1
-            x[chosen] = _gentler(0.62 * x[chosen] + 0.38 * augment.mirror(body_frame(other)), rng)
+            level = (0.2 * augment.normal(rng, len(chosen), 1, 1)).exp()
+            x[chosen] = augment.on_trunk(x[chosen], body_frame(other), level)
         flip = torch.from_numpy(mirrored > 0)[:, None, None] ^ augment.chance(
             rng, size, self.settings.other_leg
         )
@@ -104,10 +104,3 @@ class BatchMaker:
         # The turn is undone by the network; it only lets a short range clip along any axis.
         x = augment.turn(x, 0.4 * rng.standard_normal((len(x), 3)))
         return augment.degrade_sensor(x, rng, settings.gyro_dropout)
-
-
-def _gentler(x: Tensor, rng: np.random.Generator) -> Tensor:
-    """The trunk swings less than a thigh."""
-    mean = x.mean(dim=1, keepdim=True)
-    level = (0.2 * augment.normal(rng, len(x), 1, 1)).exp()
-    return mean + (x - mean) * level * torch.tensor([0.75, 0.5, 0.6, 0.5, 0.5, 0.3])
