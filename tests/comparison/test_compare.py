@@ -14,7 +14,7 @@ from gaitauth.runtime.errors import InputError, ModelError
 from gaitauth.training.comparison import study
 from gaitauth.training.comparison.entrants import Entrant, entrants_from
 from gaitauth.training.comparison.report import Row
-from gaitauth.training.comparison.trainer import Budget
+from gaitauth.training.comparison.trainer import Budget, jostle
 from tests.comparison.walkers import walkers, write_folder
 
 OWN_CODE = """
@@ -156,3 +156,12 @@ def test_a_row_counts_ranks(tmp_path):
     row = Row.of(study.Result("paper", False, table, 1, 1.0, tmp_path))
     assert (row.rank1, row.rank5, row.rank10, row.cmc[-1]) == (0.25, 0.5, 0.75, 1.0)
     assert row.published == {}  # a user's own network is not the published one, whatever its name
+
+
+def test_jostling_changes_every_window_but_keeps_its_shape_and_gravity():
+    wave = torch.sin(torch.linspace(0, 4 * torch.pi, 80))[None, :, None]
+    windows = (wave + torch.tensor([0, 0, 9.8, 0, 0, 0])).repeat(64, 1, 1)
+    varied = jostle(windows, np.random.default_rng(0))
+    assert (varied != windows).any(dim=(1, 2)).all()
+    assert varied[..., :3].mean(dim=1).norm(dim=1).numpy() == pytest.approx(9.8, abs=0.5)
+    assert torch.cosine_similarity(varied[..., 3], wave[..., 0]).median() > 0.85

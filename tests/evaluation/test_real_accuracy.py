@@ -1,4 +1,4 @@
-"""The shipped model on real people whom it never saw."""
+"""The shipped model on real people whom it never saw. The bounds lie just over the model card's figures."""
 
 import pytest
 
@@ -8,7 +8,7 @@ from gaitauth.evaluation.verification import MAX_UNSCORED, verify
 
 
 @pytest.mark.parametrize(
-    ("dataset", "bound"), [("bbmas", 0.05), ("mcgill", 0.15)], ids=["same-day", "cross-day"]
+    ("dataset", "bound"), [("bbmas", 0.06), ("mcgill", 0.135)], ids=["same-day", "cross-day"]
 )
 def test_equal_error_rate(real_data, dataset, bound):
     result = verify(Bench(gaitauth.load_model(), real_data / "data").panel(dataset))

@@ -91,13 +91,12 @@ def _show(report: "Report", page: Path) -> None:
     from gaitauth.evaluation.page import printable
     from gaitauth.training.comparison.report import FOOTNOTE, HEADER
 
-    table = Table(box=None, pad_edge=False)
+    table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
     for title in HEADER:
-        table.add_column(
-            title.replace(", ", ",\n"), justify="right" if table.columns else "left", overflow="fold"
-        )
+        short = title.replace(", ", "\n").replace("Parameters", "Size")  # to fit 80 columns
+        table.add_column(short, justify="right" if table.columns else "left", overflow="fold")
     for row in report.rows:
-        table.add_row(*row.cells())
+        table.add_row(*(cell.replace(" (", "\n(") for cell in row.cells()))
     for line in (report.method, *report.data.notes):
         console.print(printable(line))
     console.print(table)

@@ -19,7 +19,8 @@ WARM_UP_SHARE = 0.1
 WEIGHT_DECAY = 0.05
 LABEL_SMOOTHING = 0.1
 MAX_GRADIENT_NORM = 1.0
-TILT_RAD, GAIN_SPREAD = 0.06, 0.1
+TILT_RAD, GAIN_SPREAD, PACE_SPREAD = 0.08, 0.12, 0.06
+MOST_HIDDEN = 0.3  # of a window
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,24 @@ def learning_rate(progress: float) -> float:
 
 
 def jostle(windows: Tensor, rng: np.random.Generator) -> Tensor:
-    """Tilt each window by a few degrees, and make each channel's swings a little larger or smaller."""
-    mean = windows.mean(dim=1, keepdim=True)
-    scaled = mean + (windows - mean) * (GAIN_SPREAD * normal(rng, len(windows), 1, 6)).exp()
-    return turn(scaled, TILT_RAD * rng.standard_normal((len(windows), 3)))
+    """Vary each window's pace, its channels' swings and its tilt a little, and flatten a stretch of it."""
+    count, length, _ = windows.shape
+    places = torch.linspace(-1, 1, length)[:, None]
+    paced = _at(windows, places * (PACE_SPREAD * normal(rng, count, 1, 1)).exp())
+    centres, reaches = torch.from_numpy(rng.uniform(-1, 1, (2, count, 1, 1)))
+    visible = (places - centres).abs() > MOST_HIDDEN * reaches  # a negative reach hides nothing
+    mean = paced.mean(dim=1, keepdim=True)
+    scaled = mean + (paced - mean) * (GAIN_SPREAD * normal(rng, count, 1, 6)).exp() * visible
+    return turn(scaled, TILT_RAD * rng.standard_normal((count, 3)))
+
+
+def _at(windows: Tensor, places: Tensor) -> Tensor:
+    """Interpolate at (count, length, 1) places from -1 to 1, reflecting at the ends."""
+    grid = torch.stack([torch.zeros_like(places), places], dim=-1)
+    image = nn.functional.grid_sample(
+        windows.mT[..., None], grid, padding_mode="reflection", align_corners=True
+    )
+    return image[..., 0].mT.contiguous()
 
 
 class ScheduledAdamW:
