@@ -1,6 +1,6 @@
 """The same-day and hand-over protocols over every BB-MAS person, each tried on a model trained without them.
 
-python -m benchmarks.cross_validation DATA --steps 1500   # resumes; --fold N makes one model and stops
+python -m benchmarks.cross_validation DATA --steps 1200   # repeat it to resume
 """
 
 from pathlib import Path
@@ -11,6 +11,7 @@ import typer
 
 import gaitauth
 from export.embedder import export_embedder
+from gaitauth.datasets import load_dataset
 from gaitauth.datasets.splits import FOLDS, TEST_FOLD
 from gaitauth.evaluation.bench import Bench
 from gaitauth.evaluation.findings import of_hand_overs
@@ -43,14 +44,10 @@ def main(
     data: Annotated[Path, typer.Argument(help="The folder of the public sets.")],
     out: Path = Path("runs/folds"),
     steps: Annotated[int | None, typer.Option(help="Default: the shipped recipe's.")] = None,
-    fold: Annotated[int | None, typer.Option(min=0, max=FOLDS - 1, help="Only make this model.")] = None,
 ) -> None:
-    if fold is not None:
-        model_without(fold, data, out, steps)
-        return
     totals: dict[str, HandOvers] = {}
     genuine, impostor = [], []
-    for each in range(FOLDS):
+    for each in sorted({int(person) % FOLDS for person in load_dataset("bbmas", data).people}):
         panel = Bench(model_without(each, data, out, steps), data, test_fold=each).panel("bbmas")
         result = verify(panel)
         genuine.append(result.table.genuine)
