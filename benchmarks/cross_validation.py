@@ -17,6 +17,7 @@ from gaitauth.evaluation.bench import Bench
 from gaitauth.evaluation.findings import of_hand_overs
 from gaitauth.evaluation.handover import HandOvers, hand_over
 from gaitauth.evaluation.metrics import eer
+from gaitauth.evaluation.page import markdown_table
 from gaitauth.evaluation.verification import verify
 from gaitauth.runtime.bundle import MANIFEST
 from gaitauth.training.cast import load_cast
@@ -57,8 +58,7 @@ def main(
         print(f"Fold {each}: {len(panel.owners)} people, same-day EER {result.eer:.1%}", flush=True)
     print(f"All folds at one threshold: EER {eer(np.concatenate(genuine), np.concatenate(impostor)):.1%}\n")
     [table] = of_hand_overs(totals, "").tables
-    for cells in (table.header, ["---"] * len(table.header), *table.rows):
-        print(f"| {' | '.join(map(str, cells))} |")
+    print(markdown_table(table.header, table.rows))
 
 
 if __name__ == "__main__":

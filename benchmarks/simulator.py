@@ -7,7 +7,7 @@ import re
 import sys
 import time
 import tracemalloc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,6 +26,7 @@ from firmware_sim.summary import Summary
 from gaitauth import State
 from gaitauth.datasets.loading import load_dataset
 from gaitauth.datasets.splits import Role, role_of
+from gaitauth.evaluation.page import markdown_table
 from gaitauth.evaluation.panel import enrol_all
 from gaitauth.gaze import GazeRecogniser, GazeTrial
 from gaitauth.gaze.protocols import assign_folds
@@ -94,11 +95,6 @@ def delays_s(played: Scenario, casts: Iterable[Cast]) -> np.ndarray:
     return np.array([(thefts[0].after_s or np.inf) if thefts else np.nan for thefts in runs])
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [f"| {' | '.join(map(str, cells))} |" for cells in (header, *rows)]
-    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
-
-
 def power(stage: Stage) -> Iterator[str]:
     owner = stage.pairs[0][0]
     steps = [(step.who, step.does, step.for_s) for step in read_scenario("day").step]
@@ -120,7 +116,7 @@ def power(stage: Stage) -> Iterator[str]:
         f"The `day` scenario, with person {owner}'s walk in a loop and synthetic rest and handling: 24 hours of "
         f"`saving`, and {ALWAYS_HOURS} of `always`. One inference per hop would be {3600 / HOP_S:,.0f} an hour."
     )
-    yield table(
+    yield markdown_table(
         [
             "Per hour",
             "Inferences",
@@ -180,7 +176,7 @@ def delay(stage: Stage) -> Iterator[str]:
         f"Each owner loses the phone to the next {THIEVES_PER_OWNER} people by id: {len(stage.pairs)} thefts, less "
         "any whose owner was rejected first. Times are medians, and include the wait for a batch."
     )
-    yield table(
+    yield markdown_table(
         ["The phone is", "Thefts", "`always`", "`saving`", "Added", "Caught in 30 s (`always` / `saving`)"],
         rows,
     )
@@ -206,7 +202,7 @@ def faults(stage: Stage) -> Iterator[str]:
         f"{len(stage.pairs)} impostors and {len(stage.walks)} owners each walk for 30 s from a cold start. A "
         "drop-out, late batch, suspension, jump or restart comes every 10 s; the other faults last throughout."
     )
-    yield table(
+    yield markdown_table(
         ["Fault", "Impostors ever accepted", "Impostors rejected", "Owners ever accepted", "Owners rejected"],
         rows,
     )
@@ -216,7 +212,7 @@ def sensors(stage: Stage) -> Iterator[str]:
     rows = list(sweep.sweep(stage.model, stage.dataset, sweep.conditions()))
     yield "### Against rate, noise and loss"
     yield f"`gaitauth sweep --data DATA`: {rows[0].probes} probes of 10 s, with 95% intervals from resampling people."
-    yield table(sweep.HEADER, (row.cells() for row in rows))
+    yield markdown_table(sweep.HEADER, (row.cells() for row in rows))
 
 
 def gaze(stage: Stage) -> Iterator[str]:

@@ -28,7 +28,7 @@ def _stretches(corpus: Corpus, among: np.ndarray, count: int, rng: np.random.Gen
     walkers = chosen[np.arange(count) * len(chosen) // count]
     counts = corpus.counts[walkers, None]
     offsets = (rng.integers(counts) + np.arange(STRETCH) * HOP // STEP) % counts
-    return ((corpus.counts.cumsum() - corpus.counts)[walkers, None] + offsets).ravel()
+    return (corpus.starts[walkers, None] + offsets).ravel()
 
 
 def _windows(corpus: Corpus, picks: np.ndarray, strides_later: float = 0.0) -> Tensor:

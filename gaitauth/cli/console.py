@@ -1,12 +1,14 @@
 """Output, exit codes and options that the commands share."""
 
 import json
+from collections.abc import Iterable
 from enum import IntEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
+from rich.table import Table
 
 # Markup is off so that names and paths with brackets print as they are.
 console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -26,6 +28,16 @@ class ExitCode(IntEnum):
     NO_MATCH = 1
     ERROR = 2
     NO_EVIDENCE = 3
+
+
+def print_table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
+    """Names on the left and figures on the right, with nothing cut short."""
+    table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
+    for title in header:
+        table.add_column(title, justify="right" if table.columns else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    console.print(table)
 
 
 def print_json(result: Any) -> None:

@@ -3,7 +3,7 @@
 import base64
 import html
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -157,6 +157,12 @@ def summary_table(summaries: Mapping[str, Summary], caption: str = "") -> Table:
     ]
     shown = len(header) - all(summary.cllr is None for summary in summaries.values())
     return Table(header[:shown], [row[:shown] for row in rows], caption)
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Cells go in as they are, so escape users' text first."""
+    rule = ["---", *["---:"] * (len(header) - 1)]
+    return "\n".join(f"| {' | '.join(map(str, cells))} |" for cells in (header, rule, *rows))
 
 
 def percent(share: float | None, interval: Interval | None = None) -> str:

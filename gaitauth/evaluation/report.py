@@ -9,7 +9,7 @@ from typing import Any
 
 from gaitauth.evaluation.bench import Bench
 from gaitauth.evaluation.findings import Finding
-from gaitauth.evaluation.page import Block, Section, Table, Text, Tiles, printable, write_page
+from gaitauth.evaluation.page import Block, Section, Table, Text, Tiles, markdown_table, printable, write_page
 from gaitauth.evaluation.protocols import PROTOCOLS, chosen_protocols, run_protocol
 from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.files import write_atomically
@@ -123,7 +123,4 @@ def _escaped(cell: object) -> str:
 
 def _markdown(table: Table) -> str:
     header, *rows = ([_escaped(cell) for cell in row] for row in (table.header, *table.rows))
-    rule = ["---", *["---:"] * (len(header) - 1)]
-    return "\n".join(
-        [f"**{_escaped(table.caption)}**\n", *(f"| {' | '.join(row)} |" for row in (header, rule, *rows))]
-    )
+    return f"**{_escaped(table.caption)}**\n\n{markdown_table(header, rows)}"

@@ -69,8 +69,7 @@ class BatchMaker:
         return torch.where(flip, augment.mirror(x), x), walkers * len(self.variants) + variants
 
     def _pick_windows(self, rng: np.random.Generator, walkers: np.ndarray) -> np.ndarray:
-        counts = self.corpus.counts
-        return (counts.cumsum() - counts)[walkers] + rng.integers(counts[walkers])
+        return self.corpus.starts[walkers] + rng.integers(self.corpus.counts[walkers])
 
     def _not_walking(self, rng: np.random.Generator, count: int) -> Tensor:
         """Made-up motion, real idle windows, and walks sped up and hardened into a run."""

@@ -35,6 +35,11 @@ class Corpus:
     counts: np.ndarray  # (walkers,) windows each
     idle_centres: np.ndarray  # of windows that are not walking
 
+    @property
+    def starts(self) -> np.ndarray:
+        """(walkers,) where each one's windows begin in `centres` and `strides`."""
+        return self.counts.cumsum() - self.counts
+
 
 def rhythm(acc: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For (n, WINDOW, 3): the highest autocorrelation at the length of a stride, and that lag in samples."""

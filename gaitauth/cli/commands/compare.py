@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 from rich.progress import Progress, TaskID, TextColumn
-from rich.table import Table
 
-from gaitauth.cli.console import DataOption, JsonOption, console, print_json
+from gaitauth.cli.console import DataOption, JsonOption, console, print_json, print_table
 from gaitauth.cli.reading import Reader, reads_recordings
 from gaitauth.runtime.errors import InputError
 
@@ -91,13 +90,10 @@ def _show(report: "Report", page: Path) -> None:
     from gaitauth.evaluation.page import printable
     from gaitauth.training.comparison.report import FOOTNOTE, HEADER
 
-    table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
-    for title in HEADER:
-        short = title.replace(", ", "\n").replace("Parameters", "Size")  # to fit 80 columns
-        table.add_column(short, justify="right" if table.columns else "left", overflow="fold")
-    for row in report.rows:
-        table.add_row(*(cell.replace(" (", "\n(") for cell in row.cells()))
     for line in (report.method, *report.data.notes):
         console.print(printable(line))
-    console.print(table)
+    print_table(  # broken and shortened to fit 80 columns
+        (title.replace(", ", "\n").replace("Parameters", "Size") for title in HEADER),
+        ([cell.replace(" (", "\n(") for cell in row.cells()] for row in report.rows),
+    )
     console.print(f"{FOOTNOTE}\nThe table and CMC curves are in {page}")

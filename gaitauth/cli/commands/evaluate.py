@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
-from rich.table import Table
 
-from gaitauth.cli.console import ExitCode, JsonOption, ModelOption, console, print_json
+from gaitauth.cli.console import ExitCode, JsonOption, ModelOption, console, print_json, print_table
 from gaitauth.cli.people import FolderOption, PublicOption, public_sets
 from gaitauth.cli.reading import Reader, reads_recordings
 from gaitauth.runtime.errors import InputError
@@ -76,15 +75,8 @@ def _show(report: "Report", page: Path) -> None:
         for warning in finding.warnings:
             console.print(cell_text(warning))
         for each in finding.tables:
-            table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
-            for title in each.header:
-                table.add_column(
-                    cell_text(title), justify="right" if table.columns else "left", overflow="fold"
-                )
-            for row in each.rows:
-                table.add_row(*map(cell_text, row))
             console.print(f"\n{cell_text(each.caption)}")
-            console.print(table)
+            print_table(map(cell_text, each.header), (map(cell_text, row) for row in each.rows))
         console.print()
     for line in (*report.notes, f"The page is {page}, beside results.json and tables.md"):
         console.print(cell_text(line))

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from gaitauth.datasets.closed_set import ClosedSet
 from gaitauth.evaluation import figures, metrics
-from gaitauth.evaluation.page import Figure, Section, Table, Text, percent, write_page
+from gaitauth.evaluation.page import Figure, Section, Table, Text, markdown_table, percent, write_page
 from gaitauth.runtime.files import write_atomically
 from gaitauth.training.comparison.study import Result
 from gaitauth.training.comparison.trainer import BATCH, Budget
@@ -129,8 +129,7 @@ class Report:
         }
 
     def as_markdown(self) -> str:
-        rows = [HEADER, ["---", *["---:"] * (len(HEADER) - 1)], *(row.cells() for row in self.rows)]
-        return "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
+        return markdown_table(HEADER, (row.cells() for row in self.rows)) + "\n"
 
     def cmc_figure(self) -> Figure:
         with figures.canvas(wide=True) as axes:
