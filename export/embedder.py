@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from gaitauth.evaluation import provenance
-from gaitauth.renamed import old_arguments
 from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.model import bundle
 from gaitauth.runtime.model.encoder import CARRY, OUTPUTS, RUNNING, STAIRS
@@ -56,7 +55,6 @@ def _manifest(checkpoint: Checkpoint, split: Split, start: Model | None) -> dict
     return manifest
 
 
-@old_arguments
 def export_embedder(
     checkpoint: Checkpoint,
     split: Split,

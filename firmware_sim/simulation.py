@@ -9,7 +9,6 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from gaitauth import Policy, State
-from gaitauth.renamed import old_arguments
 
 from .output.checks import checks_of
 from .output.summary import Scorekeeper, Summary
@@ -43,7 +42,6 @@ class Tick(NamedTuple):
 Watcher = Callable[[Tick], None]
 
 
-@old_arguments
 class Simulation:
     """One run of a scenario. The same scenario, participants and seed give the same events."""
 

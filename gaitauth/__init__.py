@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-import gaitauth.renamed  # noqa: F401  (the paths of earlier releases)
 from gaitauth.runtime import (
     Activity,
     Authenticator,
@@ -40,7 +39,7 @@ from gaitauth.runtime import (
 if TYPE_CHECKING:
     from gaitauth.recordings import read_recording
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Activity",
     "Authenticator",

@@ -7,7 +7,6 @@ from functools import partial
 from itertools import count
 
 from gaitauth import Recording
-from gaitauth.renamed import old_arguments
 from gaitauth.runtime.errors import InputError
 
 from ..phone.sensing import Motion
@@ -36,7 +35,6 @@ class Scene:
     recording: Recording | None = field(default=None, repr=False)
 
 
-@old_arguments
 def plan_scenes(scenario: Scenario, participants: Participants) -> list[Scene]:
     scenes, now_s = [], 0.0
     used_s: dict[tuple[str, Recording | None], float] = defaultdict(float)
@@ -69,7 +67,6 @@ def plan_scenes(scenario: Scenario, participants: Participants) -> list[Scene]:
     return scenes
 
 
-@old_arguments
 def motions_of(scenes: list[Scene], participants: Participants, seed: int) -> Iterator[Motion]:
     """Scenes are joined end to end, with no movement in between."""
     seeds = count((seed + 1) << 32)  # never 0, the walk that synthetic walkers enrol on

@@ -21,7 +21,6 @@ from gaitauth.evaluation.protocols.placement import from_front_pocket, new_place
 from gaitauth.evaluation.protocols.verification import confirmed, open_set, threshold_by_halves, verify
 from gaitauth.evaluation.reporting import carry_findings, findings
 from gaitauth.evaluation.reporting.findings import Finding
-from gaitauth.renamed import old_arguments
 from gaitauth.runtime import Policy
 from gaitauth.runtime.errors import InputError
 
@@ -289,7 +288,6 @@ def chosen_protocols(names: Iterable[str] = ()) -> list[str]:
     return [name for name in PROTOCOLS if name in wanted or not wanted]
 
 
-@old_arguments
 def run_protocol(data: EvaluationData, name: str) -> Finding:
     """Raises InputError, with the reason, if the people at hand do not allow it."""
     protocol = PROTOCOLS[chosen_protocols([name])[0]]

@@ -119,11 +119,6 @@ class Embedder(nn.Module):
             }
         return vectors, logits
 
-    def unjoined(self, windows: Tensor) -> tuple[list[Tensor], Tensor]:
-        """Each part's unit vectors, and the (batch,) walking logits."""
-        vectors, logits = self.read(body_frame(windows))
-        return vectors, logits[WALKING]
-
     def learned(self, signals: Tensor) -> dict[str, Tensor]:
         """The outputs before the back end, from windows in the body's frame."""
         vectors, logits = self.read(signals)

@@ -13,7 +13,6 @@ from torch import Tensor
 from gaitauth.networks.catalogue import Design
 from gaitauth.networks.embedder import Embedder
 from gaitauth.networks.front_end import body_frame
-from gaitauth.renamed import old_arguments
 from gaitauth.runtime.errors import InputError, WriteError
 from gaitauth.training.back_end import adapt_back_end, fit_back_end, gather
 from gaitauth.training.batches import batch_maker
@@ -112,7 +111,6 @@ def finish(network: Embedder, recipe: Recipe, split: Split) -> None:
         fit_back_end(network.back_end, gather(network, training, unseen), recipe.back_end)
 
 
-@old_arguments
 def train(
     recipe: Recipe,
     split: Split,

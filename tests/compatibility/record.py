@@ -8,20 +8,19 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-from firmware_sim.walkers import SyntheticWalker
-from gaitauth.runtime.classifier import ClassifierStream, load_classifier
-from gaitauth.runtime.perceptron import FeedbackVerifier
-from gaitauth.training.cast import load_cast
-from gaitauth.training.comparison import study
-from gaitauth.training.comparison.entrants import entrants_from
-from gaitauth.training.comparison.trainer import Budget
-
 import gaitauth
+from firmware_sim.scenario.walkers import SyntheticWalker
 from gaitauth.cli import main
 from gaitauth.gaze import GazeRecogniser
+from gaitauth.research.classifier import ClassifierStream, load_classifier
+from gaitauth.research.comparison import study
+from gaitauth.research.comparison.candidates import candidates_from
+from gaitauth.research.comparison.trainer import Budget
+from gaitauth.research.perceptron import FeedbackVerifier
 from gaitauth.training.loop import train
 from gaitauth.training.recipe import Recipe
-from tests.compatibility import session, surface
+from gaitauth.training.split import load_split
+from tests.compatibility import session
 
 SMALL = {"width": 16, "key_width": 4, "pooled_width": 16, "bins": 16, "channel_width": 8}
 
@@ -58,7 +57,7 @@ def store_perceptron(stored):
 
 def store_embedder(stored):
     recipe = Recipe(steps=60, batch_size=16, checkpoint_every=58, network=SMALL)
-    people = load_cast(recipe, None, Path("walks"))
+    people = load_split(recipe, None, Path("walks"))
     with contextlib.suppress(KeyboardInterrupt):
         train(recipe, people, stored / "embedder-resumable", on_step=lambda step: stop_if(step.number == 59))
     train(recipe, people, stored / "embedder")
@@ -73,7 +72,7 @@ def store_embedder(stored):
 
 
 def store_classifier(stored):
-    networks, data, budget = entrants_from(["cnn"]), session.two_walkers(), Budget(128 * 20)
+    networks, data, budget = candidates_from(["cnn"]), session.two_walkers(), Budget(128 * 20)
     with contextlib.suppress(KeyboardInterrupt), mock.patch.object(study, "SAVE_EVERY_S", 0):
         folder = stored / "classifier-resumable"
         study.compare(networks, data, folder, budget, on_step=lambda _, step, __: stop_if(step == 18))
@@ -111,10 +110,6 @@ def record(out):
         shutil.copytree(stored, out / "stored", ignore=shutil.ignore_patterns(".*"))
         write_entries(out / "scores.json", scores)
         write_entries(out / "session.json", {command: session.run(command) for command in session.COMMANDS})
-    write_entries(out / "python.json", surface.python_surface())
-    write_entries(out / "commands.json", surface.command_surface())
-    index = Path(gaitauth.__file__).parents[1] / "ports" / "typescript" / "src" / "index.ts"
-    (out / "typescript.json").write_text(json.dumps(surface.typescript_surface(index)) + "\n")
 
 
 if __name__ == "__main__":

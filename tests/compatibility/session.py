@@ -1,4 +1,4 @@
-"""A user's session, written with released paths alone, so that every release can run it."""
+"""The recordings behind each release's stored files, and the commands that a user's script runs on them."""
 
 import contextlib
 import io
@@ -6,11 +6,10 @@ import json
 import shlex
 
 import numpy as np
-from firmware_sim.walkers import SyntheticWalker, rest
 
+from firmware_sim.scenario.walkers import SyntheticWalker, rest
 from gaitauth.cli import main
 from gaitauth.gaze.synthetic import SyntheticViewer
-from tests.compatibility.surface import json_keys
 
 KEY = bytes(range(32))
 COMMANDS = (  # in order, as later ones use what earlier ones wrote
@@ -57,6 +56,16 @@ def write_inputs(folder):
             look = SyntheticViewer(person, rate_hz=125).look(12, seed=number)
             path = folder / "looks" / f"viewer-{person}" / f"{number}.csv"
             write_table(path, "time_s,x_deg,y_deg", look.time_s, look.xy_deg)
+
+
+def json_keys(value, path=""):
+    """The path of every key, such as verdicts.thefts[].after_s."""
+    if isinstance(value, list):
+        return {key for each in value for key in json_keys(each, f"{path}[]")}
+    if not isinstance(value, dict):
+        return set()
+    paths = {f"{path}.{key}".removeprefix("."): each for key, each in value.items()}
+    return set(paths).union(*(json_keys(each, inner) for inner, each in paths.items()))
 
 
 def run(command):

@@ -9,7 +9,6 @@ import numpy as np
 from gaitauth.evaluation.metrics.rates import Rate, Share
 from gaitauth.evaluation.protocols.experiment import Experiment
 from gaitauth.evaluation.protocols.segments import PROBE_S, Chunk, chunks, shifted, steady_starts_s
-from gaitauth.renamed import old_arguments
 from gaitauth.runtime import Authenticator, Decision, Model, Profile, State
 from gaitauth.runtime.errors import InputError
 
@@ -100,7 +99,6 @@ class HandOvers:
         )
 
 
-@old_arguments
 def hand_over(experiment: Experiment, presets: Iterable[str] | None = None) -> dict[str, HandOvers]:
     """Every owner against every other person, under each preset (by default, all of the model's).
 

@@ -10,7 +10,6 @@ from gaitauth.evaluation.metrics.rates import Errors, Share
 from gaitauth.evaluation.metrics.scores import ScoreTable
 from gaitauth.evaluation.protocols.experiment import Experiment, score, taught
 from gaitauth.evaluation.protocols.segments import Probe, chained, generator, lessons_of, steady_starts_s
-from gaitauth.renamed import old_arguments
 from gaitauth.runtime import Authenticator, Model, Profile, Recording, identify
 from gaitauth.runtime.errors import InputError
 
@@ -53,7 +52,6 @@ class ScriptResult:
     thief_let_in: Share
 
 
-@old_arguments
 def growth(experiment: Experiment) -> list[Stage]:
     """Teach 20 s at a time from the first two thirds of each later take, and probe with the last thirds."""
     lessons: dict[str, list[Recording]] = {}
@@ -105,7 +103,6 @@ def _score_stages(
     ]
 
 
-@old_arguments
 def lesson_safety(
     experiment: Experiment, thieves_per_owner: int = THIEVES_PER_OWNER
 ) -> dict[str, ScriptResult]:

@@ -9,7 +9,6 @@ from gaitauth.evaluation import metrics
 from gaitauth.evaluation.protocols.experiment import Experiment, taught
 from gaitauth.evaluation.protocols.segments import Probe, generator
 from gaitauth.evaluation.protocols.verification import probe_embedding
-from gaitauth.renamed import old_arguments
 from gaitauth.research.nystrom import LANDMARKS, SHARPNESS, NystromSpace
 from gaitauth.research.perceptron import Perceptron, mode_of
 from gaitauth.runtime import Model, Profile, identify
@@ -100,7 +99,6 @@ def _interleaved(own: np.ndarray, others: np.ndarray, rng: np.random.Generator) 
     return order
 
 
-@old_arguments
 def learn_from_feedback(
     experiment: Experiment, landmarks: int = LANDMARKS, sharpness: float = SHARPNESS
 ) -> Feedback:

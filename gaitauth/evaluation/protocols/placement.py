@@ -10,7 +10,6 @@ from gaitauth.evaluation.metrics.scores import ScoreTable
 from gaitauth.evaluation.protocols.experiment import Experiment, score, taught
 from gaitauth.evaluation.protocols.segments import LESSON_S, chained
 from gaitauth.evaluation.protocols.verification import Verification
-from gaitauth.renamed import old_arguments
 from gaitauth.runtime import Recording
 from gaitauth.runtime.errors import InputError
 
@@ -89,7 +88,6 @@ def _against_others(table: ScoreTable) -> ScoreTable:
     return replace(table, scores=np.where(table.is_genuine, np.nan, table.scores))
 
 
-@old_arguments
 def new_placement(experiment: Experiment) -> Placements:
     """`experiment` holds a set that went through `from_front_pocket`."""
     takes = [take for takes in experiment.later.values() for take in takes if len(take.recording)]

@@ -11,7 +11,6 @@ from gaitauth.evaluation.metrics.rates import Errors, Share
 from gaitauth.evaluation.metrics.scores import ScoreTable
 from gaitauth.evaluation.protocols.experiment import Experiment, score, taught
 from gaitauth.evaluation.protocols.segments import Probe, lessons_of
-from gaitauth.renamed import old_arguments
 from gaitauth.runtime import Model, identify
 from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.model.walking import embed_recording
@@ -48,7 +47,6 @@ class OpenSet:
     owners_misnamed: Share
 
 
-@old_arguments
 def verify(experiment: Experiment, *, embeddings: bool = False) -> Verification:
     """Enrol on each person's first take and probe with their others. `embeddings` keeps one per probe."""
     table = score(experiment.model, experiment.profiles, experiment.probes)
@@ -64,7 +62,6 @@ def probe_embedding(model: Model, probe: Probe) -> np.ndarray | None:
     return unit(walking.embeddings[GYRO].mean(axis=0)) if len(walking) else None
 
 
-@old_arguments
 def confirmed(experiment: Experiment) -> Verification:
     """Learn each later walk's first 20 s of steady walking, and probe with that walk from 3 minutes on."""
     profiles, rests = dict(experiment.profiles), []
@@ -81,7 +78,6 @@ def confirmed(experiment: Experiment) -> Verification:
     return Verification(score(experiment.model, profiles, probes), experiment.not_enrolled, not_taught)
 
 
-@old_arguments
 def open_set(experiment: Experiment) -> OpenSet:
     """Enrol every other person and leave the rest as strangers; then the other way round."""
     halves = [list(experiment.profiles.values())[start::2] for start in (0, 1)]

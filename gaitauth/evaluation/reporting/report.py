@@ -22,7 +22,6 @@ from gaitauth.evaluation.reporting.page import (
     write_page,
 )
 from gaitauth.evaluation.reporting.trials import trials_csv
-from gaitauth.renamed import old_arguments
 from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.files import write_atomically
 
@@ -37,7 +36,6 @@ _NO_BASELINE = (
 _NO_RECORD = "This bundle does not record who trained it: make sure that none of these people did."
 
 
-@old_arguments
 @dataclass(frozen=True)
 class Report:
     """`skipped` gives the reason for each protocol that could not run."""
@@ -122,7 +120,6 @@ class Report:
         return folder / "report.html"
 
 
-@old_arguments
 def evaluate(
     data: EvaluationData, protocols: Iterable[str] = (), on_start: Callable[[str], object] = lambda _: None
 ) -> Report:

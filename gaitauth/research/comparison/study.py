@@ -11,7 +11,6 @@ from torch import nn
 
 from gaitauth.datasets.closed_set import ClosedSet
 from gaitauth.evaluation.metrics.scores import ScoreTable
-from gaitauth.renamed import old_arguments
 from gaitauth.research.comparison.candidates import Candidate, logits_of
 from gaitauth.research.comparison.checkpoints import Run, load_run, save_run, save_sample
 from gaitauth.research.comparison.trainer import Budget, Trainer
@@ -34,7 +33,6 @@ class Result:
     checkpoint: Path
 
 
-@old_arguments
 def compare(
     candidates: Sequence[Candidate],
     data: ClosedSet,
