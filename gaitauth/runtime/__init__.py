@@ -9,6 +9,7 @@ from gaitauth.runtime.decision.trust import State
 from gaitauth.runtime.errors import (
     ClockError,
     GaitAuthError,
+    GyroscopeWarning,
     ImplausibleWalkError,
     InputError,
     ModelError,
@@ -36,6 +37,7 @@ __all__ = [
     "Embeddings",
     "Enroller",
     "GaitAuthError",
+    "GyroscopeWarning",
     "ImplausibleWalkError",
     "InputError",
     "Match",

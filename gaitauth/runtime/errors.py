@@ -1,4 +1,4 @@
-"""Every error that gaitauth raises on purpose, and its warning."""
+"""Every error that gaitauth raises on purpose, and its warnings."""
 
 
 class GaitAuthError(Exception):
@@ -43,3 +43,7 @@ class ProfileError(GaitAuthError):
 
 class TwoWalkersWarning(UserWarning):
     """An enrolment seems to hold two people. The profile is made all the same."""
+
+
+class GyroscopeWarning(UserWarning):
+    """A faulty gyroscope was left out of an enrolment or a lesson. The accelerometer is used alone."""

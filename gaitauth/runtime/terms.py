@@ -48,6 +48,9 @@ class Reason(StrEnum):
     DEAD_SENSOR = "dead sensor"
     WRONG_GYROSCOPE_SCALE = "wrong gyroscope scale"
     NOT_HUMAN = "not a human walk"
+    BUNCHED_STAMPS = "bunched stamps"
+    SLOW_GYROSCOPE = "slow gyroscope"
+    GYROSCOPE_DISAGREES = "gyroscope disagrees"
     # Enrolment
     TOO_SHORT = "too short"
     READY = "ready"
@@ -72,4 +75,7 @@ _ADVICE = {
     Reason.DEAD_SENSOR: "an axis of the accelerometer is stuck or gives only noise; check the sensor and the columns",
     Reason.WRONG_GYROSCOPE_SCALE: "the gyroscope disagrees with the accelerometer; give it in rad/s, or leave it out",
     Reason.NOT_HUMAN: "the motion is too regular for a person's walk; walk with the phone on you",
+    Reason.BUNCHED_STAMPS: "the time stamps come in bursts; use the sensor's own, not the time of arrival",
+    Reason.SLOW_GYROSCOPE: "the gyroscope's readings change at under 18 Hz; ask it for 50 Hz or more",
+    Reason.GYROSCOPE_DISAGREES: "the gyroscope does not turn as gravity does; give both sensors the same clock, axes and signs",
 }

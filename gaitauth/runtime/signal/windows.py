@@ -22,12 +22,16 @@ MAX_GYRO_VARIANCE = 100.0  # (rad/s)²; more is a fault, or deg/s
 
 
 class Window(NamedTuple):
-    """Neighbouring blocks. `samples` is (window, 6), or None if the gate is shut, and then `reason` says why."""
+    """Neighbouring blocks. `samples` is (window, 6), or None if the gate is shut, and then `reason` says why.
+
+    `gyro_fault` says why a gyroscope was left out of the samples.
+    """
 
     end_s: float
     samples: np.ndarray | None
     has_gyro: bool
     reason: Reason | None = None
+    gyro_fault: Reason | None = None
 
     @property
     def start_s(self) -> float:

@@ -63,6 +63,13 @@ static const struct {
          "the gyroscope disagrees with the accelerometer; give it in rad/s, or leave it out"},
     [GAITAUTH_REASON_NOT_HUMAN] =
         {"not a human walk", "the motion is too regular for a person's walk; walk with the phone on you"},
+    [GAITAUTH_REASON_BUNCHED_STAMPS] =
+        {"bunched stamps", "the time stamps come in bursts; use the sensor's own, not the time of arrival"},
+    [GAITAUTH_REASON_SLOW_GYROSCOPE] =
+        {"slow gyroscope", "the gyroscope's readings change at under 18 Hz; ask it for 50 Hz or more"},
+    [GAITAUTH_REASON_GYROSCOPE_DISAGREES] =
+        {"gyroscope disagrees",
+         "the gyroscope does not turn as gravity does; give both sensors the same clock, axes and signs"},
     [GAITAUTH_REASON_TOO_SHORT] = {"too short", NULL},
     [GAITAUTH_REASON_READY] = {"ready", NULL},
 };

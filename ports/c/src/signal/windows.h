@@ -9,6 +9,7 @@ typedef struct {
     const float *samples; /* (GA_WINDOW, GA_CHANNELS); NULL if the gate is shut, and then `reason` says why */
     bool has_gyro;
     gaitauth_reason reason;
+    gaitauth_reason gyro_fault; /* why a gyroscope was left out of the samples */
 } ga_window;
 
 typedef struct {
