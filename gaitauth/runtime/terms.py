@@ -77,5 +77,5 @@ _ADVICE = {
     Reason.NOT_HUMAN: "the motion is too regular for a person's walk; walk with the phone on you",
     Reason.BUNCHED_STAMPS: "the time stamps come in bursts; use the sensor's own, not the time of arrival",
     Reason.SLOW_GYROSCOPE: "the gyroscope's readings change at under 18 Hz; ask it for 50 Hz or more",
-    Reason.GYROSCOPE_DISAGREES: "the gyroscope does not turn as gravity does; give both sensors the same clock, axes and signs",
+    Reason.GYROSCOPE_DISAGREES: "the gyroscope does not turn with gravity; give both sensors one clock and one frame",
 }

@@ -69,7 +69,7 @@ static const struct {
         {"slow gyroscope", "the gyroscope's readings change at under 18 Hz; ask it for 50 Hz or more"},
     [GAITAUTH_REASON_GYROSCOPE_DISAGREES] =
         {"gyroscope disagrees",
-         "the gyroscope does not turn as gravity does; give both sensors the same clock, axes and signs"},
+         "the gyroscope does not turn with gravity; give both sensors one clock and one frame"},
     [GAITAUTH_REASON_TOO_SHORT] = {"too short", NULL},
     [GAITAUTH_REASON_READY] = {"ready", NULL},
 };
