@@ -8,8 +8,9 @@
  * it.
  *
  * A model is read-only and may be shared between threads. Use any other handle from one thread at a time.
- * A call that fails changes nothing. One that returns no status must be given a handle that is open. Names
- * are UTF-8.
+ * A call that fails changes nothing, unless its comment says so. One that returns no status must be given a
+ * handle that is open. Names are UTF-8. The numbers of enum values may change between releases, so store their
+ * names.
  */
 #ifndef GAITAUTH_H
 #define GAITAUTH_H
@@ -42,10 +43,12 @@ typedef enum gaitauth_status {
     GAITAUTH_WRONG_KIND, /* not a profile, or not a snapshot */
     GAITAUTH_DAMAGED,
     GAITAUTH_TOO_NEW,
-    GAITAUTH_OLD_MODEL, /* a profile or snapshot that still needs mobile-1 */
+    GAITAUTH_OLD_MODEL, /* the profile needs gaitauth_model_use_predecessor */
     GAITAUTH_OTHER_MODEL,
     GAITAUTH_SEALED,
-    GAITAUTH_NOTHING_TO_UNDO
+    GAITAUTH_NOTHING_TO_UNDO,
+    GAITAUTH_NO_NETWORK,    /* the model needs gaitauth_model_use_encoder */
+    GAITAUTH_NETWORK_FAILED /* the host's encoder returned false */
 } gaitauth_status;
 
 /* The cause and, where there is one, the cure. Never NULL. */
@@ -74,7 +77,9 @@ typedef enum gaitauth_reason {
     GAITAUTH_REASON_NONE,
     GAITAUTH_REASON_MATCH,
     GAITAUTH_REASON_MISMATCH,
+    GAITAUTH_REASON_UNCLEAR,
     GAITAUTH_REASON_OTHER_SIGNAL,
+    GAITAUTH_REASON_SNATCHED,
     GAITAUTH_REASON_GRACE,
     GAITAUTH_REASON_DENIED,
     GAITAUTH_REASON_REJECTED_EARLIER,
@@ -83,6 +88,7 @@ typedef enum gaitauth_reason {
     GAITAUTH_REASON_NOT_WALKING,
     GAITAUTH_REASON_RUNNING,
     GAITAUTH_REASON_UNFAMILIAR_CARRY,
+    GAITAUTH_REASON_UNFAMILIAR_STAIRS,
     GAITAUTH_REASON_SAVING_POWER,
     GAITAUTH_REASON_WRONG_UNIT,
     GAITAUTH_REASON_WRONG_TIME_SCALE,
@@ -158,18 +164,33 @@ typedef struct gaitauth_model_info {
     size_t hop;
     double rate_hz;
     size_t max_profile_size; /* in bytes, not sealed */
+    bool has_weights;        /* if not, the host must run the network */
+    bool tells_running;      /* which outputs the network has, beside the embedding and `walking` */
+    bool tells_stairs;
+    bool tells_carry;
 } gaitauth_model_info;
 
 size_t gaitauth_model_size(void);
 
 /* `pack` is a bundle's model.pack. It is read in place, so it must start at a multiple of 4 and outlive the
- * model. */
+ * model. A pack has weights only if this library can run its network. */
 gaitauth_status gaitauth_model_open(void *memory, size_t size, gaitauth_bytes pack, gaitauth_kernels kernels,
                                     gaitauth_model **model);
 
+/* The files of a bundle, of any release. The manifest and the cohort must outlive the model. */
+typedef struct gaitauth_bundle {
+    gaitauth_bytes manifest; /* bundle.json */
+    gaitauth_bytes cohort;   /* cohort.int8, if the manifest lists it under "files" */
+    gaitauth_bytes graph;    /* model.onnx, which is only checked against the manifest. It may be left empty */
+} gaitauth_bundle;
+
+/* Opens a bundle without its pack. The host runs the network. */
+gaitauth_status gaitauth_model_open_bundle(void *memory, size_t size, const gaitauth_bundle *bundle,
+                                           gaitauth_model **model);
+
 gaitauth_model_info gaitauth_model_describe(const gaitauth_model *model);
 
-/* The network alone, for benchmarks and comparisons. Outputs are probabilities. */
+/* Probabilities. Those that the model does not tell are ignored. */
 typedef struct gaitauth_outputs {
     float walking;
     float running;
@@ -177,34 +198,55 @@ typedef struct gaitauth_outputs {
     float carry[3];
 } gaitauth_outputs;
 
-size_t gaitauth_encode_size(const gaitauth_model *model);
+/* Runs the bundle's model.onnx on one `window` of (window, 6) readings, and writes embedding_size numbers and
+ * the outputs. It must not call this library.
+ *
+ * If it returns false, the call that needed it returns GAITAUTH_NETWORK_FAILED. A stream still takes all its
+ * samples, but that window gives no decision, and an acceptance ends.
+ *
+ * An engine that is asynchronous can be used by repeating the call, since a handle's whole state is in its
+ * memory: copy that memory, note the windows that are asked for, copy it back, and answer them the next time. */
+typedef bool (*gaitauth_encoder)(void *context, const float *window, float *embedding,
+                                 gaitauth_outputs *outputs);
 
-/* `window` is (window, 6) resampled readings; `embedding` takes embedding_size numbers. */
+/* These two complete a model. Call them before you share it, or ask for any size that depends on it. */
+
+/* Has the host run the network, in place of any weights. */
+void gaitauth_model_use_encoder(gaitauth_model *model, gaitauth_encoder encoder, void *context);
+
+#define GAITAUTH_MAX_PREDECESSORS 3
+
+/* Has `model` take the profiles of an earlier model too, such as mobile-1. `earlier` scores them until their
+ * lessons have moved them to `model`. It must have its network already, and outlive `model`. */
+gaitauth_status gaitauth_model_use_predecessor(gaitauth_model *model, const gaitauth_model *earlier);
+
+/* The network alone, for benchmarks and comparisons. The arguments are those of a gaitauth_encoder. */
+size_t gaitauth_encode_size(const gaitauth_model *model);
 gaitauth_status gaitauth_encode(void *memory, size_t size, const gaitauth_model *model, const float *window,
                                 float *embedding, gaitauth_outputs *outputs);
-
-/* Has `encoder` stand in for the network, as the reference vectors' table does. Call it before sharing the
- * model. */
-typedef void (*gaitauth_encoder)(void *context, const float *window, float *embedding,
-                                 gaitauth_outputs *outputs);
-void gaitauth_model_use_encoder(gaitauth_model *model, gaitauth_encoder encoder, void *context);
 
 /* ---- Profiles: bytes, the same as Python's Profile.to_bytes() ---- */
 
 #define GAITAUTH_MAX_NAME_BYTES 800 /* 200 characters */
+#define GAITAUTH_MAX_SPACE_ID_BYTES 64
 
 typedef struct gaitauth_profile_info {
     char name[GAITAUTH_MAX_NAME_BYTES + 1];
+    char space_id[GAITAUTH_MAX_SPACE_ID_BYTES + 1]; /* of the model that scores it */
     uint32_t lessons;
     double walking_s;
-    bool carries[3]; /* by gaitauth_carry */
+    double provisional_s; /* walking that stops rejections, but accepts nobody until another walk fits it */
+    bool carries[3];      /* by gaitauth_carry */
     bool has_gyro;
     bool can_undo;
 } gaitauth_profile_info;
 
-/* Also checks that the profile is whole and fits `model`. */
+/* Also checks that the profile is whole, and that `model` takes it unless that is NULL. */
 gaitauth_status gaitauth_profile_describe(const gaitauth_model *model, gaitauth_bytes profile,
                                           gaitauth_profile_info *info);
+
+/* Writes the profile as it was before its last lesson, which never takes more bytes. */
+gaitauth_status gaitauth_profile_undo(gaitauth_bytes profile, gaitauth_buffer *earlier);
 
 /* ---- Sealing: the platform's AES-256-GCM does the work ----
  *
@@ -277,20 +319,59 @@ gaitauth_status gaitauth_learn(void *memory, size_t size, const gaitauth_model *
                                const gaitauth_samples *recordings, size_t count, gaitauth_buffer *taught,
                                gaitauth_progress *report);
 
+/* ---- Judging a whole recording ---- */
+
+typedef struct gaitauth_match {
+    gaitauth_state state;                   /* UNKNOWN if the recording cannot tell */
+    char name[GAITAUTH_MAX_NAME_BYTES + 1]; /* empty unless accepted */
+    double walking_s;
+    gaitauth_reason reason;
+    const char *advice;         /* what would help; NULL unless unknown */
+    gaitauth_reason gyro_fault; /* why the gyroscope was left out, or NONE */
+} gaitauth_match;
+
+size_t gaitauth_identify_size(const gaitauth_model *model, size_t profile_count,
+                              const gaitauth_samples *recording);
+
+/* Names the walker among `profiles`. With one profile, this verifies.
+ *
+ * `threshold` is the least score that names someone; NULL gives the model's. `scores`, which may be NULL,
+ * takes a natural-log likelihood ratio for each profile, or NaN where there was no walking to score. */
+gaitauth_status gaitauth_identify(void *memory, size_t size, const gaitauth_model *model,
+                                  const gaitauth_bytes *profiles, size_t profile_count,
+                                  const gaitauth_samples *recording, const double *threshold, double *scores,
+                                  gaitauth_match *match);
+
+/* A row for each walking window, in arrays that you give. A call sets `count`, and returns GAITAUTH_TOO_SMALL
+ * if that is over `capacity`. */
+typedef struct gaitauth_embeddings {
+    size_t capacity; /* gaitauth_most_windows is enough */
+    size_t count;
+    double *time_s;        /* when each ends */
+    float *vectors;        /* embedding_size numbers each, of unit length */
+    gaitauth_carry *carry; /* NONE if the model does not tell */
+} gaitauth_embeddings;
+
+size_t gaitauth_most_windows(const gaitauth_model *model, const gaitauth_samples *recording);
+
+/* Needs gaitauth_recordings_size bytes. */
+gaitauth_status gaitauth_embed(void *memory, size_t size, const gaitauth_model *model,
+                               const gaitauth_samples *recording, gaitauth_embeddings *embeddings);
+
 /* ---- Authenticating ---- */
 
 typedef struct gaitauth_authenticator gaitauth_authenticator;
 
 /* What walking does in a carry that no profile knows. */
 typedef enum gaitauth_unfamiliar {
-    GAITAUTH_UNFAMILIAR_REJECT,
-    GAITAUTH_UNFAMILIAR_UNKNOWN
+    GAITAUTH_UNFAMILIAR_UNKNOWN,
+    GAITAUTH_UNFAMILIAR_REJECT
 } gaitauth_unfamiliar;
 
-/* What a few seconds of running do. */
+/* What a few seconds of running do. Unless it is ignored, running just after gaitauth_report_use rejects. */
 typedef enum gaitauth_running {
-    GAITAUTH_RUNNING_IGNORE,
     GAITAUTH_RUNNING_UNKNOWN,
+    GAITAUTH_RUNNING_IGNORE,
     GAITAUTH_RUNNING_REJECT
 } gaitauth_running;
 
@@ -324,6 +405,7 @@ typedef struct gaitauth_decision {
     bool has_score;
     double score; /* this window's log-likelihood ratio, if it gave evidence */
     gaitauth_reason reason;
+    gaitauth_reason gyro_fault; /* why the gyroscope was left out of this window, or NONE */
 } gaitauth_decision;
 
 /* What the runtime asks of the host until the next decision. */
@@ -364,15 +446,23 @@ gaitauth_needs gaitauth_needs_now(const gaitauth_authenticator *auth);
 /* How many times the network has run. */
 uint64_t gaitauth_inferences(const gaitauth_authenticator *auth);
 
-/* `name` proved who they are, by PIN say. Without `learn` it is a login: no grace, no lesson.
+/* Grows from 0 as the evidence against whoever carries the phone mounts. Save a snapshot when it has grown. */
+double gaitauth_doubt(const gaitauth_authenticator *auth);
+
+/* `name` proved who they are, and is accepted. After a PIN leave `learn` false, since a thief may have seen it.
+ * After a strong biometric set it, to vouch for the walk that ended within the last 60 s.
  *
  * Give `time_s` on the samples' clock whenever samples may have stopped; NULL means the last sample's time.
  * `learned`, which may be NULL, says whether the profile changed and should be saved. */
 gaitauth_status gaitauth_confirm(gaitauth_authenticator *auth, const char *name, const double *time_s,
                                  bool learn, bool *learned);
 
-/* The owner says "that was not me": rejects, and drops the pending lesson. */
-void gaitauth_deny(gaitauth_authenticator *auth);
+/* The owner says "that was not me": rejects, and removes what is provisional from every profile. Returns
+ * whether any of them changed, so that they should be saved. */
+bool gaitauth_deny(gaitauth_authenticator *auth);
+
+/* The unlocked phone was in use at `time_s`. Running that begins within 10 s of it is taken for a snatch. */
+gaitauth_status gaitauth_report_use(gaitauth_authenticator *auth, double time_s);
 
 /* Takes back the last lesson of `name`. */
 gaitauth_status gaitauth_undo(gaitauth_authenticator *auth, const char *name);
@@ -384,10 +474,10 @@ gaitauth_status gaitauth_profile(const gaitauth_authenticator *auth, const char 
 /* Accepts samples from a restarted clock. The time lost is unknown, so an acceptance lapses. */
 void gaitauth_reset_clock(gaitauth_authenticator *auth);
 
-/* The state, for after a restart. Profiles are saved apart, and a pending lesson not at all. */
+/* The state, for after a restart. Profiles are saved apart. */
 gaitauth_status gaitauth_snapshot(const gaitauth_authenticator *auth, gaitauth_buffer *snapshot);
 
-/* Takes up a snapshot. It never clears a rejection. If it fails, call gaitauth_deny. */
+/* Brings back a rejection or doubt, and never an acceptance. If it fails, the phone is left rejected. */
 gaitauth_status gaitauth_restore(gaitauth_authenticator *auth, gaitauth_bytes snapshot);
 
 #ifdef __cplusplus

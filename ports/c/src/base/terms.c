@@ -16,19 +16,21 @@ static const char *const MESSAGES[] = {
     [GAITAUTH_DUPLICATE_NAME] = "two profiles have the same name; names must differ",
     [GAITAUTH_BAD_PRESET] =
         "choose strict, balanced or relaxed, or give a preset with reject < 0 < accept <= ceiling",
-    [GAITAUTH_NOT_A_PACK] = "not a model.pack; `gaitauth export` writes one for mobile-2 and its fine-tunes",
+    [GAITAUTH_NOT_A_PACK] = "not a model.pack or an embedder's bundle.json; `gaitauth export` writes them",
     [GAITAUTH_UNSUPPORTED_MODEL] =
-        "the C runtime runs only mobile-2 and its fine-tunes; run this bundle in Python or TypeScript",
+        "the model's sizes are beyond this library's limits; see its README",
     [GAITAUTH_UNSUPPORTED_KERNELS] = "this processor cannot run those kernels; ask for the best ones",
     [GAITAUTH_WRONG_KIND] = "not the gaitauth profile or snapshot that was expected, or over 1 MB",
     [GAITAUTH_DAMAGED] =
         "the file is damaged: its checksum differs or it is malformed; copy or make it again",
     [GAITAUTH_TOO_NEW] = "the file's format is newer than this library; upgrade gaitauth",
     [GAITAUTH_OLD_MODEL] =
-        "C cannot run the earlier model that made it; move it with `gaitauth learn`, or enrol again",
+        "it was made with an earlier model, such as mobile-1; give that model as a predecessor",
     [GAITAUTH_OTHER_MODEL] = "it was made with another model; use that one, or enrol again",
     [GAITAUTH_SEALED] = "the file is sealed; open it with its key first",
     [GAITAUTH_NOTHING_TO_UNDO] = "the profile has no lesson to undo",
+    [GAITAUTH_NO_NETWORK] = "the model has no weights; give it an encoder that runs the bundle's model.onnx",
+    [GAITAUTH_NETWORK_FAILED] = "the host's encoder could not run the network",
 };
 
 static const struct {
@@ -36,7 +38,9 @@ static const struct {
 } REASONS[] = {
     [GAITAUTH_REASON_MATCH] = {"match", NULL},
     [GAITAUTH_REASON_MISMATCH] = {"mismatch", NULL},
+    [GAITAUTH_REASON_UNCLEAR] = {"unclear", NULL},
     [GAITAUTH_REASON_OTHER_SIGNAL] = {"other signal", NULL},
+    [GAITAUTH_REASON_SNATCHED] = {"snatched", NULL},
     [GAITAUTH_REASON_GRACE] = {"grace", NULL},
     [GAITAUTH_REASON_DENIED] = {"denied", NULL},
     [GAITAUTH_REASON_REJECTED_EARLIER] = {"rejected earlier", NULL},
@@ -45,6 +49,7 @@ static const struct {
     [GAITAUTH_REASON_NOT_WALKING] = {"not walking", NULL},
     [GAITAUTH_REASON_RUNNING] = {"running", NULL},
     [GAITAUTH_REASON_UNFAMILIAR_CARRY] = {"unfamiliar carry", NULL},
+    [GAITAUTH_REASON_UNFAMILIAR_STAIRS] = {"unfamiliar stairs", NULL},
     [GAITAUTH_REASON_SAVING_POWER] = {"saving power", NULL},
     [GAITAUTH_REASON_WRONG_UNIT] =
         {"wrong unit", "the acceleration is not about 9.8; give it in m/s² with gravity, not in g"},

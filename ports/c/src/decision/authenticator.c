@@ -42,7 +42,7 @@ static gaitauth_status choose_preset(const gaitauth_model *model, const gaitauth
 }
 
 static bool are_sound(const gaitauth_options *options) {
-    return (unsigned)options->unfamiliar <= GAITAUTH_UNFAMILIAR_UNKNOWN &&
+    return (unsigned)options->unfamiliar <= GAITAUTH_UNFAMILIAR_REJECT &&
            (unsigned)options->running <= GAITAUTH_RUNNING_REJECT &&
            (options->lapse_s == 0 || (ga_finite(options->lapse_s) && options->lapse_s > GA_HOP_S));
 }
@@ -187,10 +187,11 @@ gaitauth_status gaitauth_confirm(gaitauth_authenticator *auth, const char *name,
     return GAITAUTH_OK;
 }
 
-void gaitauth_deny(gaitauth_authenticator *auth) {
+bool gaitauth_deny(gaitauth_authenticator *auth) {
     ga_trust_reject(&auth->trust);
     auth->lesson.pending = false;
     auth->rejected_for = GAITAUTH_REASON_DENIED;
+    return false;
 }
 
 gaitauth_status gaitauth_undo(gaitauth_authenticator *auth, const char *name) {
