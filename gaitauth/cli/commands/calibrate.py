@@ -8,7 +8,7 @@ import typer
 
 from gaitauth.cli.console import JsonOption, ModelOption, console, print_json, print_table
 from gaitauth.cli.people import ForceOption
-from gaitauth.cli.reading import Reader, reads_recordings
+from gaitauth.cli.reading import Reader, ReadsRecordings
 from gaitauth.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -81,10 +81,9 @@ def _share(text: str | None) -> float | None:
         raise InputError(f"--strangers-accepted takes a share such as 0.01 or 1%, not {text!r}") from None
 
 
-@app.command()
-@reads_recordings
+@app.command(cls=ReadsRecordings)
 def calibrate(
-    read: Reader,
+    context: typer.Context,
     folder: Annotated[
         Path, typer.Argument(help="People the model was not trained on, as <person>/<recording>.")
     ],
@@ -106,6 +105,7 @@ def calibrate(
     from gaitauth.runtime.model.bundle import refuse_to_replace
     from gaitauth.training import calibration
 
+    read: Reader = context.obj
     budget = calibration.Budget(false_rejections_per_hour, _share(strangers_accepted))
     refuse_to_replace(out, force)
     loaded, groups = load_model(model), calibration.groups_of(load_folder(folder, read))

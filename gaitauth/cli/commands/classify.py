@@ -6,17 +6,16 @@ from typing import Annotated
 import typer
 
 from gaitauth.cli.console import ExitCode, JsonOption, console, print_json
-from gaitauth.cli.reading import Reader, reads_recordings
+from gaitauth.cli.reading import Reader, ReadsRecordings
 
 app = typer.Typer()
 
 _CAUTION = "A classifier names one of its people whoever is walking, so this authenticates nobody."
 
 
-@app.command()
-@reads_recordings
+@app.command(cls=ReadsRecordings)
 def classify(
-    read: Reader,
+    context: typer.Context,
     recording: Annotated[Path, typer.Argument(help="A file, zip or folder from a logging app.")],
     model: Annotated[Path, typer.Option("--model", help="A classifier's bundle, from `gaitauth export`.")],
     as_json: JsonOption = False,
@@ -28,6 +27,7 @@ def classify(
     from gaitauth.research.classifier import ClassifierStream, load_classifier
 
     classifier = load_classifier(model)
+    read: Reader = context.obj
     stream, walk = ClassifierStream(classifier), read(recording)
     guesses = stream.push(walk.time_s, walk.acc, walk.gyro)
     means = np.mean([guess.probabilities for guess in guesses], axis=0).tolist() if guesses else []

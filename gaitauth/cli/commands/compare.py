@@ -11,7 +11,7 @@ from rich.progress import Progress, TaskID, TextColumn
 
 from gaitauth.cli.console import DataOption, JsonOption, console, print_json, print_table
 from gaitauth.cli.people import FolderOption
-from gaitauth.cli.reading import Reader, reads_recordings
+from gaitauth.cli.reading import Reader, ReadsRecordings
 from gaitauth.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -28,10 +28,9 @@ _DATASET = (
 _PROTOCOL = "closed-set: each recording's first 90% against the rest. next-walk: walk 1 against walk 2."
 
 
-@app.command()
-@reads_recordings
+@app.command(cls=ReadsRecordings)
 def compare(
-    read: Reader,
+    context: typer.Context,
     networks: Annotated[list[str] | None, typer.Argument(help=_NETWORKS, show_default=False)] = None,
     data: DataOption = Path("data"),
     folder: FolderOption = None,
@@ -59,6 +58,7 @@ def compare(
     from gaitauth.research.comparison.sources import load_closed_set
     from gaitauth.research.comparison.trainer import Budget
 
+    read: Reader = context.obj
     if protocol not in list(Protocol):
         raise InputError(f"unknown protocol {protocol!r}: choose from {', '.join(Protocol)}")
     if folder and dataset:

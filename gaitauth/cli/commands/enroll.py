@@ -10,7 +10,7 @@ import gaitauth
 from gaitauth.cli.console import JsonOption, ModelOption, console, print_json, print_warnings, warnings_to
 from gaitauth.cli.profile_files import default_path, locked, refuse_to_replace, store
 from gaitauth.cli.profiles import SUFFIX, KeyOption, load_profiles, read_key
-from gaitauth.cli.reading import Reader, reads_recordings, sign_warnings
+from gaitauth.cli.reading import Reader, ReadsRecordings, sign_warnings
 from gaitauth.runtime.profile.profile import check_name
 
 app = typer.Typer()
@@ -60,10 +60,9 @@ def _change(
     return changed
 
 
-@app.command()
-@reads_recordings
+@app.command(cls=ReadsRecordings)
 def enroll(
-    read: Reader,
+    context: typer.Context,
     recordings: Walks,
     name: Annotated[str, typer.Option(help="Who is walking.")] = "owner",
     out: Annotated[Path | None, typer.Option("--out", "-o", help=f"Default: NAME{SUFFIX}, here.")] = None,
@@ -73,6 +72,7 @@ def enroll(
     as_json: JsonOption = False,
 ) -> None:
     """Make a profile from 15 s or more of walking."""
+    read: Reader = context.obj
     check_name(name)
     key = read_key(key_file)
     refuse_to_replace(out or default_path(name, key), force, "add to it with `gaitauth learn`")
@@ -83,10 +83,9 @@ def enroll(
     _report("Enrolled", profile, store(profile, out, key, force), as_json, warnings)
 
 
-@app.command()
-@reads_recordings
+@app.command(cls=ReadsRecordings)
 def learn(
-    read: Reader,
+    context: typer.Context,
     profile: ProfileFile,
     recordings: Walks,
     key_file: KeyOption = None,
@@ -94,6 +93,7 @@ def learn(
     as_json: JsonOption = False,
 ) -> None:
     """Teach a profile a walk that is known to be its owner's: other shoes, another pocket."""
+    read: Reader = context.obj
     loaded, _ = load_profiles([profile], key_file, model)
     walks = [read(each) for each in recordings]
     warnings = sign_warnings(*walks)

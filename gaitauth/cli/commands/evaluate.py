@@ -8,7 +8,7 @@ from rich.console import Console
 
 from gaitauth.cli.console import ExitCode, JsonOption, ModelOption, console, print_json, print_table
 from gaitauth.cli.people import FolderOption, PublicOption, public_sets
-from gaitauth.cli.reading import Reader, reads_recordings
+from gaitauth.cli.reading import Reader, ReadsRecordings
 from gaitauth.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,10 +23,9 @@ _PROTOCOL = (
 )
 
 
-@app.command()
-@reads_recordings
+@app.command(cls=ReadsRecordings)
 def evaluate(
-    read: Reader,
+    context: typer.Context,
     data: PublicOption = None,
     folder: FolderOption = None,
     model: ModelOption = None,
@@ -45,6 +44,7 @@ def evaluate(
     from gaitauth.evaluation.reporting.page import printable
     from gaitauth.runtime import load_model
 
+    read: Reader = context.obj
     names, data = chosen_protocols(protocol or ()), public_sets(data, folder)
     if not (data or folder):
         raise InputError(

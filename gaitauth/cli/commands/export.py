@@ -9,7 +9,7 @@ from gaitauth.cli.commands.calibrate import OutOption, finish_bundle
 from gaitauth.cli.commands.train import own_design
 from gaitauth.cli.console import console
 from gaitauth.cli.people import FolderOption, ForceOption, PublicOption, public_sets
-from gaitauth.cli.reading import Reader, reads_recordings
+from gaitauth.cli.reading import Reader, ReadsRecordings
 from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.model.model import Model, load_model, shipped_folder
 
@@ -23,10 +23,9 @@ def _shipped(name: str) -> Model:
     return load_model(shipped_folder() / name)
 
 
-@app.command()
-@reads_recordings
+@app.command(cls=ReadsRecordings)
 def export(
-    read: Reader,
+    context: typer.Context,
     checkpoint: Annotated[Path, typer.Argument(help="A run's folder, or a .safetensors file.")],
     out: OutOption = Path("runs/bundle"),
     data: PublicOption = None,
@@ -44,6 +43,7 @@ def export(
     """Write an int8 ONNX bundle, checked against torch. An embedder needs the recordings it was trained with."""
     from gaitauth.training.checkpoint import Checkpoint, read_tensors
 
+    read: Reader = context.obj
     if checkpoint.is_file() and read_tensors(checkpoint)[1]["kind"] == "classifier":
         from gaitauth.export.classifier import export_classifier
 

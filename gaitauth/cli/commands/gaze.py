@@ -1,21 +1,16 @@
 """`gaitauth gaze`: train, identify and evaluate by eye movements."""
 
-import functools
-import inspect
 import json
 import re
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from gaitauth.cli.console import ExitCode, JsonOption, console, print_json
+from gaitauth.cli.reading import command_with
 from gaitauth.runtime.errors import InputError, WriteError
 from gaitauth.runtime.files import write_atomically
-
-if TYPE_CHECKING:
-    from gaitauth.gaze.reader import ReadOptions
 
 app = typer.Typer()
 gaze = typer.Typer(help="Experimental: tell people apart by their eye movements.", no_args_is_help=True)
@@ -47,7 +42,7 @@ def _read_options(
     columns: Annotated[tuple[str, str] | None, _reading("The names of the x and y columns.")] = None,
     time_unit: Annotated[str | None, _reading("Unit of the time column: s, ms, us or ns.")] = None,
     rate_hz: Annotated[float | None, _reading("Space the rows evenly at this rate.")] = None,
-) -> "ReadOptions":
+) -> object:
     from gaitauth.gaze import Screen
     from gaitauth.gaze.reader import ReadOptions
 
@@ -67,19 +62,7 @@ def _size(text: str, flag: str) -> tuple[float, float]:
     return width, height
 
 
-def _reads_gaze(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the flags of `_read_options` in place of its `options` parameter."""
-    flags = inspect.signature(_read_options).parameters
-    own = [each for each in inspect.signature(command).parameters.values() if each.name != "options"]
-
-    @functools.wraps(command, assigned=("__name__", "__doc__"))
-    def with_flags(**arguments: Any) -> None:
-        options = _read_options(**{name: arguments.pop(name) for name in flags})
-        command(options=options, **arguments)
-
-    with_flags.__signature__ = inspect.Signature([*own, *flags.values()])  # type: ignore[attr-defined]
-    with_flags.__annotations__ = {each.name: each.annotation for each in (*own, *flags.values())}
-    return with_flags
+ReadsGaze = command_with(_read_options)
 
 
 def _say(*lines: str) -> None:
@@ -89,9 +72,9 @@ def _say(*lines: str) -> None:
         console.print(printable(line))
 
 
-@gaze.command()
-@_reads_gaze
+@gaze.command(cls=ReadsGaze)
 def train(
+    context: typer.Context,
     data: Data,
     out: Annotated[Path, typer.Option("--out", "-o", help="The recogniser file to write.")],
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file if it exists.")] = False,
@@ -99,8 +82,6 @@ def train(
     max_people: MaxPeople = None,
     kinematic: Kinematic = True,
     as_json: JsonOption = False,
-    *,
-    options: "ReadOptions",
 ) -> None:
     """Enrol everyone in a folder, and calibrate on held-out trials."""
     from gaitauth.gaze import GazeRecogniser
@@ -108,7 +89,7 @@ def train(
 
     if out.exists() and not overwrite:
         raise WriteError(f"{out} already exists: choose another name, or pass --overwrite")
-    study, *others = read_studies(data, options, folder=folder, max_people=max_people)
+    study, *others = read_studies(data, context.obj, folder=folder, max_people=max_people)
     if others:
         names = [each.name for each in (study, *others)]
         raise InputError(f"{data} holds separate groups of people, {names}: choose one with --folder")
@@ -121,20 +102,18 @@ def train(
     return _say(*study.notes, f"{enrolled} at {recogniser.rate_hz:.0f} Hz.", f"Wrote {out}")
 
 
-@gaze.command()
-@_reads_gaze
+@gaze.command(cls=ReadsGaze)
 def identify(
+    context: typer.Context,
     recogniser: Annotated[Path, typer.Argument(help="A file from `gaitauth gaze train`.")],
     recording: Annotated[Path, typer.Argument(help="A GazeCom file or a table of gaze.")],
     as_json: JsonOption = False,
-    *,
-    options: "ReadOptions",
 ) -> None:
     """Name the viewer. Exits with 1 if the evidence favours nobody, and 3 if there is none."""
     from gaitauth.gaze import GazeRecogniser
     from gaitauth.gaze.reader import read_gaze
 
-    trial = read_gaze(recording, **vars(options))
+    trial = read_gaze(recording, **vars(context.obj))
     llrs = GazeRecogniser.load(recogniser).mean_llrs(trial)
     ranked = sorted(llrs, key=llrs.__getitem__, reverse=True)
     name = ranked[0] if ranked and llrs[ranked[0]] > 0 else None
@@ -153,24 +132,22 @@ def identify(
         raise typer.Exit(ExitCode.NO_MATCH if llrs else ExitCode.NO_EVIDENCE)
 
 
-@gaze.command()
-@_reads_gaze
+@gaze.command(cls=ReadsGaze)
 def evaluate(
+    context: typer.Context,
     data: Data,
     out: ReportFolder = Path("report"),
     folder: Folder = None,
     max_people: MaxPeople = None,
     kinematic: Kinematic = True,
     as_json: JsonOption = False,
-    *,
-    options: "ReadOptions",
 ) -> None:
     """Cross-validate, across sessions too where people have several, and write a report page."""
     from gaitauth.evaluation.reporting.page import percent
     from gaitauth.gaze import protocols, report
     from gaitauth.gaze.study import read_studies
 
-    studies = read_studies(data, options, folder=folder, max_people=max_people)
+    studies = read_studies(data, context.obj, folder=folder, max_people=max_people)
     results = [report.Result(study, protocols.evaluate(study, kinematic=kinematic)) for study in studies]
     summary = {"format": 1, "kinematic": kinematic, "studies": [result.to_json() for result in results]}
     write_atomically(out / "gaze.json", json.dumps(summary, indent=2).encode())

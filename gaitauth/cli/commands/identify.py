@@ -10,7 +10,7 @@ import typer
 import gaitauth
 from gaitauth.cli.console import ExitCode, JsonOption, ModelOption, console, print_json, print_warnings
 from gaitauth.cli.profiles import KeyOption, load_profiles
-from gaitauth.cli.reading import Reader, reads_recordings, sign_warnings
+from gaitauth.cli.reading import Reader, ReadsRecordings, sign_warnings
 from gaitauth.runtime.model.walking import why_no_walking
 
 app = typer.Typer()
@@ -68,10 +68,9 @@ def _judge(
     raise typer.Exit(code)
 
 
-@app.command()
-@reads_recordings
+@app.command(cls=ReadsRecordings)
 def verify(
-    read: Reader,
+    context: typer.Context,
     recording: Walk,
     profile: Annotated[
         Path, typer.Option("--profile", "-p", help="The claimed person's profile.", dir_okay=False)
@@ -82,13 +81,13 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Is this the profile's owner? Exit code 0: yes. 1: no. 2: bad input. 3: no walking."""
+    read: Reader = context.obj
     _judge(*load_profiles([profile], key_file, model), read(recording), threshold, as_json)
 
 
-@app.command()
-@reads_recordings
+@app.command(cls=ReadsRecordings)
 def identify(
-    read: Reader,
+    context: typer.Context,
     recording: Walk,
     profiles: Annotated[
         list[Path], typer.Option("--profile", "-p", help="A profile, or a folder of them. Repeatable.")
@@ -99,4 +98,5 @@ def identify(
     as_json: JsonOption = False,
 ) -> None:
     """Who is this? Exit code 0: someone enrolled. 1: a stranger. 2: bad input. 3: no walking."""
+    read: Reader = context.obj
     _judge(*load_profiles(profiles, key_file, model), read(recording), threshold, as_json)

@@ -8,7 +8,7 @@ import typer
 
 from gaitauth.cli.console import ExitCode, JsonOption, ModelOption, console, print_json
 from gaitauth.cli.profiles import SUFFIX, KeyOption, read_key
-from gaitauth.cli.reading import Reader, reads_recordings
+from gaitauth.cli.reading import Reader, ReadsRecordings
 from gaitauth.runtime import Profile, load_model
 from gaitauth.runtime.errors import InputError, ProfileError
 from gaitauth.runtime.model.walking import embed_recording, why_no_walking
@@ -24,19 +24,19 @@ _SPANS_SHOWN = 6
 _PROFILE_MAGIC = b"GAITPROF"
 
 
-@app.command()
-@reads_recordings
+@app.command(cls=ReadsRecordings)
 def inspect(
+    context: typer.Context,
     file: Annotated[
         Path, typer.Argument(help="A profile, or a logging app's export: a file, a zip or a folder.")
     ],
-    read: Reader,
     plot: Annotated[Path | None, typer.Option(help="Draw the recording to this PNG, SVG or PDF.")] = None,
     model: ModelOption = None,
     key_file: KeyOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show what a recording or a profile holds, and what the reader assumed."""
+    read: Reader = context.obj
     if _is_profile(file):
         if plot:
             raise InputError(f"{file}: a profile holds no samples to plot")

@@ -10,7 +10,7 @@ import gaitauth
 from gaitauth.cli.console import ExitCode, JsonOption, ModelOption, console, print_json
 from gaitauth.cli.policy import RunningOption, UnfamiliarOption, chosen_policy
 from gaitauth.cli.profiles import KeyOption, read_key
-from gaitauth.cli.reading import Reader, reads_recordings
+from gaitauth.cli.reading import Reader, ReadsRecordings
 from gaitauth.runtime.errors import InputError
 
 app = typer.Typer()
@@ -34,10 +34,9 @@ def _limit(text: str) -> tuple[str, float]:
         raise InputError(f"--expect takes NAME=NUMBER, such as false_rejections=0, not {text!r}") from None
 
 
-@app.command()
-@reads_recordings
+@app.command(cls=ReadsRecordings)
 def simulate(
-    read: Reader,
+    context: typer.Context,
     what: Annotated[list[str], typer.Argument(metavar="OWNER OTHER | SCENARIO", help=_WHAT)],
     enrol: Annotated[
         list[Path] | None, _option(_PEOPLE, "Enrol the owner on this. Repeatable.", "--enrol", "--enroll")
@@ -83,6 +82,7 @@ def simulate(
     from gaitauth.firmware_sim.scenario.script import hand_over, read_scenario
     from gaitauth.firmware_sim.simulation import Simulation
 
+    read: Reader = context.obj
     pace = 1.0 if realtime and speed is None else speed
     outputs = Outputs(None if as_json else console, plot, events, pace, decisions, junit)
     phone: dict[str, Any] = {"device": device, "preset": preset, "power": power, "seed": seed}

@@ -9,7 +9,7 @@ import typer
 
 from gaitauth.cli.console import console
 from gaitauth.cli.people import FolderOption, PublicOption, public_sets
-from gaitauth.cli.reading import Reader, reads_recordings
+from gaitauth.cli.reading import Reader, ReadsRecordings
 from gaitauth.runtime.model.model import DEFAULT_BUNDLE, shipped_folder
 
 if TYPE_CHECKING:
@@ -60,10 +60,9 @@ def _default_recipe(
     return recipe.model_copy(update={"datasets": present or recipe.datasets})
 
 
-@app.command()
-@reads_recordings
+@app.command(cls=ReadsRecordings)
 def train(
-    read: Reader,
+    context: typer.Context,
     recipe: Annotated[
         Path | None, typer.Argument(help="A TOML recipe. Default: the shipped model's.")
     ] = None,
@@ -93,6 +92,7 @@ def train(
     if fine_tune and not start_from:
         start_from = _shipped_like(given) if given else shipped_folder() / DEFAULT_BUNDLE
     settings = given or _default_recipe(start_from, design, public, **overrides)
+    read: Reader = context.obj
     split = load_split(settings, public, folder, read)
     leads = os.environ.get("RANK", "0") == "0"
     with Progress(
