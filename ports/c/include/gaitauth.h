@@ -47,6 +47,9 @@ typedef enum gaitauth_status {
     GAITAUTH_OTHER_MODEL,
     GAITAUTH_SEALED,
     GAITAUTH_NOTHING_TO_UNDO,
+    GAITAUTH_NOT_ENROLLED,
+    GAITAUTH_ALREADY_ENROLLED,
+    GAITAUTH_NEEDS_PROOF,
     GAITAUTH_NO_NETWORK,    /* the model needs gaitauth_model_use_encoder */
     GAITAUTH_NETWORK_FAILED /* the host's encoder returned false */
 } gaitauth_status;
@@ -273,7 +276,7 @@ typedef struct gaitauth_enroller gaitauth_enroller;
 /* Zero in any field gives its default. */
 typedef struct gaitauth_enroller_options {
     const char *name; /* "owner" */
-    double target_s;  /* the walking after which it is done: 15 to 600 */
+    double target_s;  /* the walking after which it is done: 15 to 600, and 60 by default */
     size_t backlog;   /* as in gaitauth_options */
 } gaitauth_enroller_options;
 
@@ -283,7 +286,8 @@ typedef struct gaitauth_progress {
     bool done;
     gaitauth_reason
         reason; /* NOT_WALKING, TOO_SHORT, READY, or the fault that keeps the samples from counting */
-    const char *warning; /* or NULL */
+    const char *warning; /* two walkers, a phone in the hand, or a gyroscope left out; or NULL */
+    double unvouched_s;  /* of the latest walk, which is unlike the first and counts only if vouched for */
 } gaitauth_progress;
 
 /* `options` may be NULL. */
@@ -297,6 +301,13 @@ gaitauth_progress gaitauth_enroller_progress(const gaitauth_enroller *enroller);
 
 /* Accepts samples from a clock that has restarted. The walking so far is kept. */
 void gaitauth_enroller_reset_clock(gaitauth_enroller *enroller);
+
+/* Its walker gave a strong proof at `time_s`. Counts the latest walk, if that ended within the minute before. */
+void gaitauth_enroller_vouch(gaitauth_enroller *enroller, double time_s);
+
+/* The walking so far, without samples, for an enroller to resume after a restart. Seal it like a profile. */
+gaitauth_status gaitauth_enroller_snapshot(const gaitauth_enroller *enroller, gaitauth_buffer *snapshot);
+gaitauth_status gaitauth_enroller_restore(gaitauth_enroller *enroller, gaitauth_bytes snapshot);
 
 /* Writes a profile of the walking so far, which must be 15 s or more. */
 gaitauth_status gaitauth_enroller_finish(gaitauth_enroller *enroller, gaitauth_buffer *profile);
@@ -479,6 +490,152 @@ gaitauth_status gaitauth_snapshot(const gaitauth_authenticator *auth, gaitauth_b
 
 /* Brings back a rejection or doubt, and never an acceptance. If it fails, the phone is left rejected. */
 gaitauth_status gaitauth_restore(gaitauth_authenticator *auth, gaitauth_bytes snapshot);
+
+/* ---- Session: all that a host does around an enroller and an authenticator ----
+ *
+ * The host supplies samples, the time and storage. It stores two things, sealed: the profile and the session's
+ * state. After every call it reads gaitauth_session_status_at, and saves what that says is due. */
+
+typedef struct gaitauth_session gaitauth_session;
+
+/* The host's clocks. Every `time_s` below is on `steady_s`, or with `wall_stamps` on `wall_s`. */
+typedef struct gaitauth_now {
+    double steady_s; /* one that the phone's holder cannot set, and that should run through sleep */
+    double wall_s;   /* the date, in seconds since any epoch; 0 if the host has none */
+} gaitauth_now;
+
+/* Zero in any field gives its default. */
+typedef struct gaitauth_session_options {
+    gaitauth_options authenticator;
+    /* How late samples may come, from a FIFO or recorded history. If it is set, a confirm and a use wait at
+     * their own time for the samples before them, and at most this long. */
+    double max_delay_s;
+    /* Samples are stamped with the date. Changing it then rejects, since it could hide a thief's walk. */
+    bool wall_stamps;
+} gaitauth_session_options;
+
+/* What the host stored. Pass what cannot be unsealed as it is, and what is absent as empty. While storage
+ * cannot be read at all, open no session. */
+typedef struct gaitauth_stored {
+    const gaitauth_bytes *profiles;
+    size_t profile_count;
+    gaitauth_bytes state; /* from gaitauth_session_state, or an authenticator's snapshot */
+} gaitauth_stored;
+
+/* What last went wrong in the background. Confirming, enrolling, importing and erasing clear it. */
+typedef enum gaitauth_problem {
+    GAITAUTH_PROBLEM_NONE,
+    GAITAUTH_PROBLEM_STATE_LOST,   /* damaged or missing: the phone is rejected, and the profile kept */
+    GAITAUTH_PROBLEM_PROFILE_LOST, /* unusable or missing: the phone is rejected, and nobody is enrolled */
+    GAITAUTH_PROBLEM_TIMED_OUT,    /* an enrolment or a lesson got no walk within five minutes */
+    GAITAUTH_PROBLEM_DATE_CHANGED  /* under `wall_stamps`: the phone is rejected */
+} gaitauth_problem;
+
+/* As the Python runtime spells it, and a sentence about it. NULL for NONE. */
+const char *gaitauth_problem_name(gaitauth_problem problem);
+const char *gaitauth_problem_message(gaitauth_problem problem);
+
+typedef struct gaitauth_session_status {
+    gaitauth_state state;
+    const char *name; /* NULL unless accepted. It lives until the next call that changes the session */
+    double trust;     /* from 0 to 1, for display. Act on `state` */
+    gaitauth_reason reason;
+    gaitauth_activity activity; /* these three are the latest decision's */
+    gaitauth_carry carry;
+    gaitauth_reason gyro_fault;
+    gaitauth_reason missed_rejection; /* why late samples from before the last confirm rejected, or NONE */
+    gaitauth_problem problem;
+    bool enrolled;
+    bool enrolling;             /* an enrolment is under way, or if `enrolled`, a lesson */
+    gaitauth_progress progress; /* of that, or of the one that has just finished; otherwise zeros */
+    gaitauth_needs needs;       /* while enrolled or enrolling */
+    double sampled_s;           /* only later samples count, so fetch history from here */
+    size_t waiting;             /* confirms and uses that the samples have not reached */
+    bool state_due;             /* store gaitauth_session_state, */
+    bool profiles_due;          /* then each gaitauth_session_profile, and call gaitauth_session_saved */
+} gaitauth_session_status;
+
+#define GAITAUTH_REASON_SLOTS 48 /* more than there are reasons */
+
+/* For a pilot. They hold no personal data, and last until gaitauth_session_erase. */
+typedef struct gaitauth_counters {
+    uint32_t unlocks[3];                        /* confirms, by the gaitauth_state that they met */
+    uint32_t rejections[GAITAUTH_REASON_SLOTS]; /* by gaitauth_reason */
+    uint32_t lessons;
+    double walking_s;
+} gaitauth_counters;
+
+/* `stored` and `options` may be NULL. Nothing that is stored makes it fail: see gaitauth_problem. A rejection,
+ * doubt and an enrolment outlive a restart. An acceptance does not. */
+size_t gaitauth_session_size(const gaitauth_model *model, size_t profile_count,
+                             const gaitauth_session_options *options);
+gaitauth_status gaitauth_session_open(void *memory, size_t size, const gaitauth_model *model,
+                                      const gaitauth_stored *stored, const gaitauth_session_options *options,
+                                      gaitauth_now now, gaitauth_session **session);
+
+/* Ask before each sensitive action, and after each call. An acceptance lapses even if samples have stopped. */
+gaitauth_session_status gaitauth_session_status_at(gaitauth_session *session, gaitauth_now now);
+gaitauth_counters gaitauth_session_counters(const gaitauth_session *session);
+
+/* Takes any batch. It drops samples that are repeated, out of order, not finite or in the future, and follows
+ * a sensor that keeps another clock. Where the sensors report apart, interleave their batches, a second or so
+ * at a time. `listener` may be NULL, and must not call the session. */
+gaitauth_status gaitauth_session_push(gaitauth_session *session, gaitauth_now now,
+                                      const gaitauth_samples *samples, gaitauth_listener listener,
+                                      void *context);
+
+/* No more samples will come from before `time_s`: the FIFO is flushed, the history read, or the sensors off. */
+gaitauth_status gaitauth_session_caught_up(gaitauth_session *session, gaitauth_now now, double time_s);
+
+/* Motion woke the sensors. `needs` keeps the accelerometer on until the next decision. */
+void gaitauth_session_wake(gaitauth_session *session);
+
+/* As gaitauth_push_evidence, at the present time. */
+gaitauth_status gaitauth_session_push_evidence(gaitauth_session *session, gaitauth_now now, double llr,
+                                               bool trusted, const char *name);
+
+/* `name` (NULL: the first profile's) proved who they are at `time_s` (NULL: now). Without `learn` it is a PIN,
+ * which clears only a rejection that was known by then. With it, it is a stronger proof, which also vouches
+ * for the walk that has just ended. `learned`, which may be NULL, says whether the profile changed at once. */
+gaitauth_status gaitauth_session_confirm(gaitauth_session *session, gaitauth_now now, const char *name,
+                                         const double *time_s, bool learn, bool *learned);
+
+/* The unlocked phone was in use at `time_s` (NULL: now). */
+gaitauth_status gaitauth_session_report_use(gaitauth_session *session, gaitauth_now now, const double *time_s);
+
+/* The owner says "that was not me". It also drops waiting confirms, and a lesson under way. */
+gaitauth_status gaitauth_session_deny(gaitauth_session *session, gaitauth_now now);
+
+/* Makes a profile of `name` (NULL: "owner") from the walking after now, and then follows it. The first walk
+ * must begin within five minutes. Later ones count if they fit it, or are vouched for. `target_s` is 15 to
+ * 600, or 0 for 60. It starts an enrolment under way afresh, and clears no rejection. */
+gaitauth_status gaitauth_session_enroll(gaitauth_session *session, gaitauth_now now, const char *name,
+                                        double target_s);
+
+/* Teaches the profile of `name` (NULL: the first) the next `target_s` of walking: 15 to 600, or 0 for 20. That
+ * walk is not judged. It needs that person's confirm with `learn` in the last minute, and no rejection since. */
+gaitauth_status gaitauth_session_teach(gaitauth_session *session, gaitauth_now now, const char *name,
+                                       double target_s);
+
+/* Ends an enrolment or a lesson early. `finish` uses its walking, which must be 15 s or more. */
+gaitauth_status gaitauth_session_finish(gaitauth_session *session);
+void gaitauth_session_cancel(gaitauth_session *session);
+
+/* Takes back the last lesson of `name` (NULL: the first profile's). */
+gaitauth_status gaitauth_session_undo(gaitauth_session *session, const char *name);
+
+/* Follows `profile` in place of an enrolment, or of the profiles so far. It clears no rejection. */
+gaitauth_status gaitauth_session_import(gaitauth_session *session, gaitauth_bytes profile);
+
+/* Forgets everything, a rejection too, so ask for a strong proof first. Delete what is stored as well. */
+void gaitauth_session_erase(gaitauth_session *session);
+
+/* What to store. gaitauth_unwrap takes both. If storing fails, delete the stored state, which may hide a
+ * rejection, and do not call gaitauth_session_saved. Give a buffer of no capacity to learn the size. */
+gaitauth_status gaitauth_session_state(const gaitauth_session *session, gaitauth_buffer *state);
+gaitauth_status gaitauth_session_profile(const gaitauth_session *session, size_t index,
+                                         gaitauth_buffer *profile);
+void gaitauth_session_saved(gaitauth_session *session);
 
 #ifdef __cplusplus
 }

@@ -29,6 +29,9 @@ static const char *const MESSAGES[] = {
     [GAITAUTH_OTHER_MODEL] = "it was made with another model; use that one, or enrol again",
     [GAITAUTH_SEALED] = "the file is sealed; open it with its key first",
     [GAITAUTH_NOTHING_TO_UNDO] = "the profile has no lesson to undo",
+    [GAITAUTH_NOT_ENROLLED] = "nobody is enrolled, or no enrolment is under way; enrol first",
+    [GAITAUTH_ALREADY_ENROLLED] = "someone is enrolled already; erase first",
+    [GAITAUTH_NEEDS_PROOF] = "teaching needs a strong proof; confirm with learn in the minute before",
     [GAITAUTH_NO_NETWORK] = "the model has no weights; give it an encoder that runs the bundle's model.onnx",
     [GAITAUTH_NETWORK_FAILED] = "the host's encoder could not run the network",
 };
