@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from torch import nn
 
+from gaitauth.comparison.candidates import candidate_from, logits_of
+from gaitauth.comparison.checkpoints import Sample, Saved, load_run, load_sample
 from gaitauth.research.classifier import Classifier, ClassifierManifest
-from gaitauth.research.comparison.candidates import candidate_from, logits_of
-from gaitauth.research.comparison.checkpoints import Sample, Saved, load_run, load_sample
 from gaitauth.runtime.errors import ModelError
 from gaitauth.runtime.model.bundle import refuse_to_replace
 from gaitauth.runtime.signal.resampling import RATE_HZ

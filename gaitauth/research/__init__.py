@@ -1,1 +1,1 @@
-"""What a phone does not run: the closed-set comparison, its classifier, and the feedback perceptron."""
+"""Models that run on the runtime's windows but on no phone: a closed-set classifier and a feedback perceptron."""

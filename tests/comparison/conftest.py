@@ -1,10 +1,10 @@
 import pytest
 
 from export.classifier import export_classifier
+from gaitauth.comparison.candidates import candidates_from
+from gaitauth.comparison.study import compare
+from gaitauth.comparison.trainer import Budget
 from gaitauth.datasets.closed_set import split_recordings
-from gaitauth.research.comparison.candidates import candidates_from
-from gaitauth.research.comparison.study import compare
-from gaitauth.research.comparison.trainer import Budget
 from tests.comparison.walkers import walkers
 
 

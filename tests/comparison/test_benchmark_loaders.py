@@ -5,10 +5,10 @@ import shutil
 import numpy as np
 import pytest
 
+from gaitauth.comparison.sources import load_closed_set
 from gaitauth.datasets.closed_set import Protocol
 from gaitauth.datasets.idnet import load_idnet
 from gaitauth.datasets.windowed import load_windowed
-from gaitauth.research.comparison.sources import load_closed_set
 from gaitauth.runtime.errors import InputError, ReadError
 from tests.comparison.walkers import walk
 

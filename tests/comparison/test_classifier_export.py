@@ -10,8 +10,8 @@ from onnx.numpy_helper import to_array
 from export import classifier as exporter
 from export.classifier import export_classifier, float_graph
 from export.tracing import int8_graph
+from gaitauth.comparison.candidates import logits_of
 from gaitauth.networks import NETWORKS, build
-from gaitauth.research.comparison.candidates import logits_of
 from gaitauth.runtime.errors import ModelError, WriteError
 
 

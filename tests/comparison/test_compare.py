@@ -7,13 +7,13 @@ import torch
 
 from export.classifier import export_classifier
 from gaitauth.cli import main
+from gaitauth.comparison import study
+from gaitauth.comparison.candidates import Candidate, candidates_from
+from gaitauth.comparison.report import Row
+from gaitauth.comparison.trainer import Budget, augment
 from gaitauth.datasets.closed_set import split_recordings
 from gaitauth.evaluation.metrics.scores import ScoreTable
 from gaitauth.networks import NETWORKS
-from gaitauth.research.comparison import study
-from gaitauth.research.comparison.candidates import Candidate, candidates_from
-from gaitauth.research.comparison.report import Row
-from gaitauth.research.comparison.trainer import Budget, augment
 from gaitauth.runtime.errors import InputError, ModelError
 from tests.comparison.walkers import walkers, write_folder
 

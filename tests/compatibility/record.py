@@ -11,11 +11,11 @@ from unittest import mock
 import gaitauth
 from firmware_sim.scenario.walkers import SyntheticWalker
 from gaitauth.cli import main
+from gaitauth.comparison import study
+from gaitauth.comparison.candidates import candidates_from
+from gaitauth.comparison.trainer import Budget
 from gaitauth.gaze import GazeRecogniser
 from gaitauth.research.classifier import ClassifierStream, load_classifier
-from gaitauth.research.comparison import study
-from gaitauth.research.comparison.candidates import candidates_from
-from gaitauth.research.comparison.trainer import Budget
 from gaitauth.research.perceptron import FeedbackVerifier
 from gaitauth.training.loop import train
 from gaitauth.training.recipe import Recipe

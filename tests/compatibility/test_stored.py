@@ -8,11 +8,11 @@ import pytest
 import gaitauth
 from gaitauth import Authenticator, Profile
 from gaitauth.cli import main
+from gaitauth.comparison.candidates import candidates_from
+from gaitauth.comparison.study import compare
+from gaitauth.comparison.trainer import Budget
 from gaitauth.gaze import GazeRecogniser
 from gaitauth.research.classifier import ClassifierStream, load_classifier
-from gaitauth.research.comparison.candidates import candidates_from
-from gaitauth.research.comparison.study import compare
-from gaitauth.research.comparison.trainer import Budget
 from gaitauth.research.perceptron import FeedbackVerifier
 from gaitauth.training.checkpoint import Checkpoint, space_id
 from gaitauth.training.loop import train

@@ -15,8 +15,8 @@ from gaitauth.cli.reading import Reader, ReadsRecordings
 from gaitauth.runtime.errors import InputError
 
 if TYPE_CHECKING:
-    from gaitauth.research.comparison.report import Report
-    from gaitauth.research.comparison.study import OnStep
+    from gaitauth.comparison.report import Report
+    from gaitauth.comparison.study import OnStep
 
 app = typer.Typer()
 
@@ -50,13 +50,13 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Train networks on the same windows and rank them. Run it again to resume."""
+    from gaitauth.comparison import study
+    from gaitauth.comparison.candidates import candidates_from
+    from gaitauth.comparison.report import Report
+    from gaitauth.comparison.sources import load_closed_set
+    from gaitauth.comparison.trainer import Budget
     from gaitauth.datasets import load_folder
     from gaitauth.datasets.closed_set import Protocol
-    from gaitauth.research.comparison import study
-    from gaitauth.research.comparison.candidates import candidates_from
-    from gaitauth.research.comparison.report import Report
-    from gaitauth.research.comparison.sources import load_closed_set
-    from gaitauth.research.comparison.trainer import Budget
 
     read: Reader = context.obj
     if protocol not in list(Protocol):
@@ -98,8 +98,8 @@ def _progress(steps: int) -> Iterator["OnStep"]:
 
 
 def _show(report: "Report", page: Path) -> None:
+    from gaitauth.comparison.report import FOOTNOTE, HEADER
     from gaitauth.evaluation.reporting.page import printable
-    from gaitauth.research.comparison.report import FOOTNOTE, HEADER
 
     for line in (report.method, *report.data.notes):
         console.print(printable(line))

@@ -21,8 +21,8 @@ app = typer.Typer()
 
 def own_design(network: str | None) -> "Design | None":
     """The network that --network names, once it has been seen to work."""
+    from gaitauth.comparison.candidates import candidate_from
     from gaitauth.networks.embedder import OWN_FEATURES
-    from gaitauth.research.comparison.candidates import candidate_from
     from gaitauth.runtime.signal.resampling import WINDOW
 
     if network is None:

@@ -8,10 +8,10 @@ import torch
 from pydantic import BaseModel, Field, ValidationError
 from torch import Tensor, nn
 
+from gaitauth.comparison.candidates import logits_of
+from gaitauth.comparison.trainer import Budget
 from gaitauth.datasets.closed_set import ClosedSet, Windows
 from gaitauth.research.classifier import KIND, Gyroscope
-from gaitauth.research.comparison.candidates import logits_of
-from gaitauth.research.comparison.trainer import Budget
 from gaitauth.runtime.errors import ModelError
 from gaitauth.training.checkpoint import read_tensors, under, write_tensors
 

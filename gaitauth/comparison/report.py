@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from gaitauth.comparison.study import Result
+from gaitauth.comparison.trainer import BATCH, Budget
 from gaitauth.datasets.closed_set import ClosedSet
 from gaitauth.evaluation import metrics
 from gaitauth.evaluation.reporting import figures
@@ -21,8 +23,6 @@ from gaitauth.evaluation.reporting.page import (
     percent,
     write_page,
 )
-from gaitauth.research.comparison.study import Result
-from gaitauth.research.comparison.trainer import BATCH, Budget
 from gaitauth.runtime.files import write_atomically
 
 FORMAT = 1

@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch import nn
 
+from gaitauth.comparison.candidates import Candidate, logits_of
+from gaitauth.comparison.checkpoints import Run, load_run, save_run, save_sample
+from gaitauth.comparison.trainer import Budget, Trainer
 from gaitauth.datasets.closed_set import ClosedSet
 from gaitauth.evaluation.metrics.scores import ScoreTable
-from gaitauth.research.comparison.candidates import Candidate, logits_of
-from gaitauth.research.comparison.checkpoints import Run, load_run, save_run, save_sample
-from gaitauth.research.comparison.trainer import Budget, Trainer
 from gaitauth.runtime.errors import InputError, ModelError
 from gaitauth.training.checkpoint import under
 
