@@ -48,5 +48,8 @@ const ga_kernels *ga_choose_kernels(gaitauth_kernels wanted) {
 #ifdef GA_HAS_NEON
     if (any || wanted == GAITAUTH_KERNELS_NEON) return &ga_neon_kernels;
 #endif
+#ifdef GA_HAS_WASM_SIMD
+    if (any) return &ga_wasm_kernels;
+#endif
     return any || wanted == GAITAUTH_KERNELS_PLAIN ? &ga_plain_kernels : NULL;
 }

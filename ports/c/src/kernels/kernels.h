@@ -16,6 +16,9 @@
 #define GA_HAS_DOT_PRODUCT
 #endif
 #endif
+#ifdef __wasm_simd128__
+#define GA_HAS_WASM_SIMD
+#endif
 
 enum {
     GA_LANES = 8,       /* every count of columns or elements below is a multiple of this */
@@ -79,7 +82,8 @@ typedef struct {
     void (*combine)(const ga_weights *layer, const int16_t *shares, int32_t *sums);
 } ga_kernels;
 
-extern const ga_kernels ga_plain_kernels, ga_avx2_kernels, ga_neon_kernels, ga_dot_product_kernels;
+extern const ga_kernels ga_plain_kernels, ga_avx2_kernels, ga_neon_kernels, ga_dot_product_kernels,
+    ga_wasm_kernels;
 
 /* NULL if this processor or build lacks them. */
 const ga_kernels *ga_choose_kernels(gaitauth_kernels wanted);
