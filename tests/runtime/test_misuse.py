@@ -81,7 +81,7 @@ def test_saving_writes_through_a_link(owner, tmp_path):
 
 @posix_only
 @pytest.mark.parametrize("killed_in", ["fsync", "replace"])
-def test_a_killed_save_leaves_no_draft_for_long(owner, tmp_path, killed_in):
+def test_a_killed_save_leaves_the_old_file_and_a_private_draft(owner, tmp_path, killed_in):
     path = tmp_path / "owner.gait"
     owner.save(path)
     script = f"""
@@ -90,20 +90,13 @@ os.{killed_in} = lambda *_: os.kill(os.getpid(), 9)
 gaitauth.Profile.load(sys.argv[1]).save(sys.argv[1], overwrite=True)
 """
     assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == -9
-    if (sys.platform, killed_in) != ("linux", "fsync"):
-        assert len(list(tmp_path.iterdir())) == 2
-        owner.save(path, overwrite=True)
-    assert list(tmp_path.iterdir()) == [path]
+    assert [each.stat().st_mode & 0o777 for each in tmp_path.iterdir()] == [0o600, 0o600]
     assert Profile.load(path) == owner
 
 
-def test_a_save_leaves_the_draft_of_one_under_way(owner, tmp_path, monkeypatch):
-    move = os.replace
-
-    def save_another_first(*paths):
-        owner.save(tmp_path / "second.gait")
-        move(*paths)
-
-    monkeypatch.setattr(os, "replace", save_another_first)
-    owner.save(tmp_path / "first.gait", overwrite=True)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["first.gait", "second.gait"]
+def test_of_two_saves_under_way_one_is_refused(owner, tmp_path, monkeypatch):
+    path = tmp_path / "owner.gait"
+    monkeypatch.setattr(os, "fsync", lambda _: path.write_bytes(b"the other writer's"))
+    with pytest.raises(gaitauth.WriteError, match="already exists"):
+        owner.save(path)
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"the other writer's"]
