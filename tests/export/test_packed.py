@@ -20,7 +20,7 @@ from gaitauth.networks.embedder import Embedder
 from gaitauth.networks.mobile import MobileShape
 from gaitauth.runtime.model.encoder import EMBEDDING, INPUT, open_graph
 from gaitauth.runtime.model.model import shipped_folder
-from gaitauth.runtime.model.pack import redescribed, weights_of
+from gaitauth.runtime.model.pack import packed, weights_of
 from gaitauth.runtime.signal.windows import without_gyro
 from gaitauth.training.validation import rhythmic_windows
 from ports.c.tests.player import Library
@@ -70,7 +70,7 @@ def test_the_shipped_pack_is_the_shipped_graphs(model, windows):
         packed_model(model.graph_path.read_bytes(), model.manifest, windows),
         (model.folder / "model.pack").read_bytes(),
     )
-    assert redescribed(shipped, model.manifest) == shipped and len(ours) == len(shipped) <= 500_000
+    assert packed(model.manifest, weights_of(shipped)) == shipped and len(ours) == len(shipped) <= 500_000
     # Tables of sines may differ in their last bit from one machine to another.
     assert (np.frombuffer(ours, "<u4") != np.frombuffer(shipped, "<u4")).mean() < 0.1
 
@@ -105,7 +105,7 @@ def test_weights_that_differ_from_the_graph_are_not_written(model, windows, monk
 
 def test_a_damaged_pack_is_not_described_again(model):
     with pytest.raises(gaitauth.ModelError, match="damaged"):
-        redescribed((model.folder / "model.pack").read_bytes()[:-1], model.manifest)
+        weights_of((model.folder / "model.pack").read_bytes()[:-1])
 
 
 def test_a_new_calibration_reaches_c(model, owner, player, tmp_path):

@@ -7,7 +7,7 @@ from typing import Any
 
 from gaitauth.runtime.errors import ModelError, WriteError
 from gaitauth.runtime.files import write_atomically
-from gaitauth.runtime.model.pack import redescribed
+from gaitauth.runtime.model.pack import packed, weights_of
 
 FORMAT = 2  # the newest
 MANIFEST = "bundle.json"
@@ -91,7 +91,7 @@ def write_bundle(
 
 
 def copy_bundle(source: Path, target: Path, manifest: dict[str, Any]) -> None:
-    """Write the files of the bundle at `source` under a changed manifest. Optional ones may be absent."""
+    """Write the files of the bundle at `source` under a changed manifest, with a pack that matches it."""
     known = [name for name in (GRAPH, COHORT, PACK) if name in members(manifest)]
     files = {name: read_member(source, manifest, name) for name in known if name in manifest["files"]}
     optional = {
@@ -99,6 +99,6 @@ def copy_bundle(source: Path, target: Path, manifest: dict[str, Any]) -> None:
         for name in known
         if name not in files and (source / name).exists()
     }
-    if PACK in optional:
-        optional[PACK] = redescribed(optional[PACK], manifest)
+    weights = weights_of(optional[PACK]) if PACK in optional else b""
+    optional[PACK] = packed(manifest, weights, (files | optional).get(COHORT, b""))
     write_bundle(target, manifest, files, optional)

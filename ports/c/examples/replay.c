@@ -52,9 +52,7 @@ static gaitauth_bytes read_pack(const char *bundle) {
     FILE *file = fopen(path, "rb");
     if (file) return read_all(file, path);
     if (errno != ENOENT && errno != ENOTDIR) fail(path, 0, strerror(errno));
-    fail(bundle, 0,
-         "not a folder with a model.pack; the C runtime runs only mobile-2 and its fine-tunes, as `gaitauth "
-         "export` writes them");
+    fail(bundle, 0, "not a folder with a model.pack, as `gaitauth export` writes it");
 }
 
 /* Returns how many numbers the line holds, or -1 if it holds anything else. */

@@ -113,7 +113,7 @@ static void print_window(void *context, const ga_window *window) {
     printf("\"\":0},");
 }
 
-static void look_up(void *context, const float *window, float *embedding, gaitauth_outputs *outputs) {
+static bool look_up(void *context, const float *window, float *embedding, gaitauth_outputs *outputs) {
     (void)context;
     size_t width = KEPT + sizeof *outputs / sizeof(float) + model->size;
     const float *best = NULL;
@@ -127,6 +127,7 @@ static void look_up(void *context, const float *window, float *embedding, gaitau
     CHECK(best);
     memcpy(outputs, best + KEPT, sizeof *outputs);
     memcpy(embedding, best + width - model->size, model->size * sizeof(float));
+    return true;
 }
 
 /* Exactly as large as asked for and misaligned, so that a sanitizer sees any overrun. */
@@ -184,7 +185,7 @@ static gaitauth_status do_stream_push(void) {
 }
 
 static gaitauth_status next_profile(ga_arena *arena, ga_profile *profile) {
-    ga_profile_in(arena, model->size, profile);
+    ga_profile_in(arena, model, profile);
     return ga_profile_read(model, next_bytes(), profile);
 }
 
@@ -209,8 +210,8 @@ static gaitauth_status do_teach(void) {
     ga_profile profile, other;
     GA_TRY(next_profile(&arena, &profile));
     GA_TRY(next_profile(&arena, &other));
-    ga_profile_teach(&profile, &other.current);
-    return print_output(ga_profile_write(model, &profile, &output));
+    ga_profile_teach(&profile, &other.current, NULL);
+    return print_output(ga_profile_write(&profile, &output));
 }
 
 static gaitauth_status do_describe(void) {

@@ -220,8 +220,8 @@ class Player:
         own = isinstance(preset, dict) and array(
             "d", [preset[key] for key in ("accept", "ceiling", "reject", "bias")]
         )
-        unfamiliar = ("reject", "unknown").index((policy or {}).get("unfamiliar", "reject"))
-        running = ("ignore", "unknown", "reject").index((policy or {}).get("running", "ignore"))
+        unfamiliar = ("unknown", "reject").index((policy or {}).get("unfamiliar", "reject"))
+        running = ("unknown", "ignore", "reject").index((policy or {}).get("running", "ignore"))
         options = (
             None if own else preset,
             own or None,

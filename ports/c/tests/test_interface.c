@@ -218,17 +218,24 @@ static gaitauth_status try_changed_pack(size_t at, uint8_t value, bool mended) {
     return status;
 }
 
+static size_t find(gaitauth_bytes file, const char *text) {
+    size_t at = 0, size = strlen(text);
+    while (at + size <= file.size && memcmp(file.data + at, text, size)) at++;
+    CHECK(at + size <= file.size);
+    return at + size;
+}
+
 static void check_other_packs(void) {
-    size_t window_at = 16 + 2 + strlen(gaitauth_model_describe(model).space_id) + 8;
+    size_t window_at = find(given.pack, "\"window\":");
     CHECK(try_changed_pack(0, '{', true) == GAITAUTH_NOT_A_PACK);
-    CHECK(try_changed_pack(8, 2, true) == GAITAUTH_TOO_NEW);
-    CHECK(try_changed_pack(window_at, 64, false) == GAITAUTH_DAMAGED);
-    CHECK(try_changed_pack(window_at, 64, true) == GAITAUTH_UNSUPPORTED_MODEL);
-    CHECK(try_changed_pack(window_at + 12, true, true) == GAITAUTH_UNSUPPORTED_MODEL); /* it uses a cohort */
+    CHECK(try_changed_pack(8, 3, true) == GAITAUTH_TOO_NEW);
+    CHECK(try_changed_pack(window_at, '2', false) == GAITAUTH_DAMAGED);
+    CHECK(try_changed_pack(window_at, '2', true) == GAITAUTH_UNSUPPORTED_MODEL);
+    CHECK(try_changed_pack(find(given.pack, "\"accept\":"), '-', true) == GAITAUTH_DAMAGED);
 }
 
 static void check_words(void) {
-    for (int status = 0; status <= GAITAUTH_NOTHING_TO_UNDO; status++)
+    for (int status = 0; status <= GAITAUTH_NETWORK_FAILED; status++)
         CHECK(strcmp(gaitauth_status_message((gaitauth_status)status),
                      gaitauth_status_message((gaitauth_status)-1)));
     for (int reason = 1; reason <= GAITAUTH_REASON_READY; reason++)

@@ -10,20 +10,20 @@ const uint8_t *ga_read(ga_reader *reader, size_t size) {
     return start;
 }
 
-static void read_into(ga_reader *reader, void *value, size_t size) {
+void ga_read_into(ga_reader *reader, void *value, size_t size) {
     const uint8_t *bytes = ga_read(reader, size);
     if (bytes) memcpy(value, bytes, size);
 }
 
 uint32_t ga_read_unsigned(ga_reader *reader, size_t bytes) {
     uint32_t value = 0;
-    read_into(reader, &value, bytes);
+    ga_read_into(reader, &value, bytes);
     return value;
 }
 
 double ga_read_double(ga_reader *reader) {
     double value = 0;
-    read_into(reader, &value, sizeof value);
+    ga_read_into(reader, &value, sizeof value);
     return value;
 }
 
@@ -32,10 +32,18 @@ double ga_read_finite(ga_reader *reader) {
     return ga_require(reader, ga_finite(value)) ? value : 0;
 }
 
-gaitauth_bytes ga_read_text(ga_reader *reader) {
-    size_t size = ga_read_unsigned(reader, 2);
+static gaitauth_bytes read_counted(ga_reader *reader, size_t count_bytes) {
+    size_t size = ga_read_unsigned(reader, count_bytes);
     const uint8_t *data = ga_read(reader, size);
     return data ? (gaitauth_bytes){data, size} : ga_bytes_of("");
+}
+
+gaitauth_bytes ga_read_text(ga_reader *reader) {
+    return read_counted(reader, 2);
+}
+
+gaitauth_bytes ga_read_part(ga_reader *reader) {
+    return read_counted(reader, 4);
 }
 
 void ga_write(gaitauth_buffer *buffer, const void *data, size_t size) {
@@ -68,7 +76,7 @@ bool ga_text_is(gaitauth_bytes bytes, const char *text) {
 }
 
 void ga_copy_text(char *to, gaitauth_bytes bytes) {
-    memcpy(to, bytes.data, bytes.size);
+    memmove(to, bytes.data, bytes.size);
     to[bytes.size] = 0;
 }
 

@@ -27,12 +27,16 @@ static inline bool ga_read_whole(const ga_reader *reader) {
 
 /* The next `size` bytes in place, or NULL. */
 const uint8_t *ga_read(ga_reader *reader, size_t size);
+void ga_read_into(ga_reader *reader, void *value, size_t size);
 uint32_t ga_read_unsigned(ga_reader *reader, size_t bytes);
 double ga_read_double(ga_reader *reader);
 double ga_read_finite(ga_reader *reader);
 
 /* A u16 length, then that many bytes. */
 gaitauth_bytes ga_read_text(ga_reader *reader);
+
+/* A u32 length, then that many bytes. */
+gaitauth_bytes ga_read_part(ga_reader *reader);
 
 static inline bool ga_is_buffer(const gaitauth_buffer *buffer) {
     return buffer && (buffer->data || !buffer->capacity);

@@ -2,7 +2,7 @@
 
 #include "sha256.h"
 
-enum { MAGIC_BYTES = 8, FORMAT_AT = 8, SEALED_AT = 10, HEADER_BYTES = 12, FORMAT = 2, MAX_BYTES = 1 << 20 };
+enum { MAGIC_BYTES = 8, FORMAT_AT = 8, SEALED_AT = 10, HEADER_BYTES = 12, MAX_BYTES = 1 << 20 };
 
 static bool starts_with(const uint8_t *data, const char *magic) {
     return memcmp(data, magic, MAGIC_BYTES) == 0;
@@ -33,21 +33,22 @@ gaitauth_status gaitauth_wrap(const gaitauth_envelope *envelope, gaitauth_buffer
     return ga_envelope_end(file);
 }
 
-gaitauth_status ga_envelope_open(gaitauth_bytes file, const char *magic, ga_reader *body) {
+gaitauth_status ga_envelope_open(gaitauth_bytes file, const char *magic, unsigned newest, unsigned *format,
+                                 ga_reader *body) {
     gaitauth_envelope envelope;
     GA_TRY(gaitauth_unwrap(file, &envelope));
     if (!starts_with(file.data, magic)) return GAITAUTH_WRONG_KIND;
-    int format = file.data[FORMAT_AT] | file.data[FORMAT_AT + 1] << 8;
-    if (format != FORMAT) return format > FORMAT ? GAITAUTH_TOO_NEW : GAITAUTH_OLD_MODEL;
+    *format = file.data[FORMAT_AT] | (unsigned)file.data[FORMAT_AT + 1] << 8;
+    if (*format > newest) return GAITAUTH_TOO_NEW;
     if (envelope.sealed) return GAITAUTH_SEALED;
     *body = ga_reader_of(envelope.body);
     return GAITAUTH_OK;
 }
 
-void ga_envelope_begin(gaitauth_buffer *file, const char *magic) {
+void ga_envelope_begin(gaitauth_buffer *file, const char *magic, unsigned format) {
     file->size = 0;
     ga_write(file, magic, MAGIC_BYTES);
-    ga_write_unsigned(file, FORMAT, 2);
+    ga_write_unsigned(file, format, 2);
     ga_write_unsigned(file, false, 2);
 }
 

@@ -7,11 +7,12 @@
 #define GA_PROFILE_MAGIC "GAITPROF"
 #define GA_SNAPSHOT_MAGIC "GAITSNAP"
 
-/* Checks a plain file of the current format, and sets `body` to read it. */
-gaitauth_status ga_envelope_open(gaitauth_bytes file, const char *magic, ga_reader *body);
+/* Checks a plain file of any format up to `newest`, and sets `body` to read it. */
+gaitauth_status ga_envelope_open(gaitauth_bytes file, const char *magic, unsigned newest, unsigned *format,
+                                 ga_reader *body);
 
 /* The body is written between these two. */
-void ga_envelope_begin(gaitauth_buffer *file, const char *magic);
+void ga_envelope_begin(gaitauth_buffer *file, const char *magic, unsigned format);
 gaitauth_status ga_envelope_end(gaitauth_buffer *file);
 
 #endif

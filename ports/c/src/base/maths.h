@@ -7,6 +7,7 @@
 
 #define GA_PI 3.14159265358979323846
 #define GA_INFINITY (1e308 * 10)
+#define GA_NAN (GA_INFINITY - GA_INFINITY)
 
 static inline double ga_min(double a, double b) {
     return b < a ? b : a;

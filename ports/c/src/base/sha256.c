@@ -37,19 +37,29 @@ static void compress(uint32_t state[8], const uint8_t *block) {
     for (int i = 0; i < 8; i++) state[i] += result[i];
 }
 
-void ga_sha256(const uint8_t *data, size_t size, uint8_t digest[GA_DIGEST_BYTES]) {
+void ga_sha256_of_parts(const gaitauth_bytes *parts, size_t count, uint8_t digest[GA_DIGEST_BYTES]) {
     uint32_t state[8] = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
                          0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
-    size_t left = size;
-    for (; left >= BLOCK_BYTES; left -= BLOCK_BYTES, data += BLOCK_BYTES) compress(state, data);
+    uint8_t tail[2 * BLOCK_BYTES];
+    size_t size = 0;
+    for (const gaitauth_bytes *part = parts; part < parts + count; part++)
+        for (size_t i = 0; i < part->size; i++) {
+            tail[size++ % BLOCK_BYTES] = part->data[i];
+            if (size % BLOCK_BYTES == 0) compress(state, tail);
+        }
 
-    uint8_t tail[2 * BLOCK_BYTES] = {0};
+    size_t left = size % BLOCK_BYTES;
     size_t end = left + 1 + LENGTH_BYTES > BLOCK_BYTES ? 2 * BLOCK_BYTES : BLOCK_BYTES;
-    memcpy(tail, data, left);
+    memset(tail + left, 0, end - left);
     tail[left] = 0x80;
-    for (size_t i = 0; i < LENGTH_BYTES; i++) tail[end - 1 - i] = (uint8_t)((uint64_t)size * 8 >> 8 * i);
+    uint64_t bits = (uint64_t)size * 8;
+    for (size_t i = 1; i <= LENGTH_BYTES; i++, bits >>= 8) tail[end - i] = (uint8_t)bits;
     for (size_t start = 0; start < end; start += BLOCK_BYTES) compress(state, tail + start);
     for (int i = 0; i < GA_DIGEST_BYTES; i++) digest[i] = (uint8_t)(state[i / 4] >> (24 - 8 * (i % 4)));
+}
+
+void ga_sha256(const uint8_t *data, size_t size, uint8_t digest[GA_DIGEST_BYTES]) {
+    ga_sha256_of_parts(&(gaitauth_bytes){data, size}, 1, digest);
 }
 
 bool ga_ends_in_digest(gaitauth_bytes file) {

@@ -11,14 +11,14 @@ static gaitauth_authenticator *lay_out(ga_arena *arena, const gaitauth_model *mo
     gaitauth_authenticator *placed = GA_TAKE(arena, gaitauth_authenticator, 1), auth = {.model = model};
     auth.profiles = GA_TAKE(arena, ga_profile, people);
     for (size_t person = 0; person < people; person++)
-        ga_profile_in(arena, model->size, placed ? &auth.profiles[person] : NULL);
+        ga_profile_in(arena, model, placed ? &auth.profiles[person] : NULL);
     auth.lapses = GA_TAKE(arena, ga_lapse, people);
     auth.scores = GA_TAKE(arena, double, people);
     auth.evidence = GA_TAKE(arena, double, people);
     auth.trust.levels = GA_TAKE(arena, double, people);
     auth.stream = ga_stream_in(arena, backlog);
-    auth.observer = ga_observer_in(arena, model, ga_summary_room(model->size));
-    auth.lesson = ga_lesson_in(arena, model->size);
+    auth.observer = ga_observer_in(arena, model, ga_summary_room(model));
+    auth.lesson = ga_lesson_in(arena, model);
     if (placed) *placed = auth;
     return placed;
 }
@@ -34,11 +34,11 @@ size_t gaitauth_authenticator_size(const gaitauth_model *model, size_t profile_c
 
 static gaitauth_status choose_preset(const gaitauth_model *model, const gaitauth_options *options,
                                      gaitauth_preset *preset) {
-    if (options->own_preset)
-        *preset = *options->own_preset;
-    else if (!ga_find_preset(model, options->preset ? options->preset : "balanced", preset))
-        return GAITAUTH_BAD_PRESET;
-    return ga_preset_is_sound(preset) ? GAITAUTH_OK : GAITAUTH_BAD_PRESET;
+    const gaitauth_preset *chosen = options->own_preset;
+    if (!chosen) chosen = ga_find_preset(model, options->preset ? options->preset : "balanced");
+    if (!chosen || !ga_preset_is_sound(chosen)) return GAITAUTH_BAD_PRESET;
+    *preset = *chosen;
+    return GAITAUTH_OK;
 }
 
 static bool are_sound(const gaitauth_options *options) {
@@ -53,6 +53,7 @@ gaitauth_status gaitauth_authenticator_open(void *memory, size_t size, const gai
     if (!options) options = &DEFAULTS;
     size_t needed = gaitauth_authenticator_size(model, profile_count, options);
     if (!memory || !profiles || !auth || !needed || !are_sound(options)) return GAITAUTH_BAD_ARGUMENT;
+    GA_TRY(ga_require_network(model));
     if (size < needed) return GAITAUTH_TOO_SMALL;
     gaitauth_preset preset;
     GA_TRY(choose_preset(model, options, &preset));
@@ -206,5 +207,5 @@ gaitauth_status gaitauth_profile(const gaitauth_authenticator *auth, const char 
                                  gaitauth_buffer *profile) {
     size_t person;
     GA_TRY(named(auth, name, &person));
-    return ga_profile_write(auth->model, &auth->profiles[person], profile);
+    return ga_profile_write(&auth->profiles[person], profile);
 }

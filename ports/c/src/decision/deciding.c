@@ -8,6 +8,7 @@ typedef struct {
     gaitauth_authenticator *auth;
     gaitauth_listener listener;
     void *context;
+    gaitauth_status status;
 } audience;
 
 static void distrust_clock(gaitauth_authenticator *auth) {
@@ -120,7 +121,7 @@ static gaitauth_reason look(gaitauth_authenticator *auth, const ga_window *windo
 }
 
 static void decide(void *context, const ga_window *window) {
-    const audience *to = context;
+    audience *to = context;
     gaitauth_authenticator *auth = to->auth;
     const double *score = NULL;
     bool held = auth->trust.holder != GA_NOBODY;
@@ -132,6 +133,12 @@ static void decide(void *context, const ga_window *window) {
         auth->reason = GAITAUTH_REASON_SAVING_POWER;
     else
         auth->reason = look(auth, window, &score);
+    if (auth->observer.failed) {
+        auth->observer.failed = false;
+        to->status = GAITAUTH_NETWORK_FAILED;
+        ga_trust_lapse_all(&auth->trust);
+        return;
+    }
     if (lapsed && auth->trust.holder == GA_NOBODY && !gaitauth_reason_advice(auth->reason))
         auth->reason = GAITAUTH_REASON_LAPSED;
 
@@ -160,8 +167,9 @@ gaitauth_status gaitauth_push(gaitauth_authenticator *auth, const gaitauth_sampl
     GA_TRY(status);
     const double *first_s = ga_stream_first_new(auth->stream, samples);
     if (first_s) hold_to_sample(auth, *first_s);
-    ga_stream_push(auth->stream, samples, decide, &(audience){auth, listener, context});
-    return GAITAUTH_OK;
+    audience to = {auth, listener, context, GAITAUTH_OK};
+    ga_stream_push(auth->stream, samples, decide, &to);
+    return to.status;
 }
 
 static void hear(gaitauth_authenticator *auth, size_t person, double time_s, double llr, bool trusted) {

@@ -18,7 +18,7 @@ gaitauth_status gaitauth_snapshot(const gaitauth_authenticator *auth, gaitauth_b
     if (!auth || !ga_is_buffer(snapshot)) return GAITAUTH_BAD_ARGUMENT;
     const ga_trust *trust = &auth->trust;
     bool held = trust->holder != GA_NOBODY;
-    ga_envelope_begin(snapshot, GA_SNAPSHOT_MAGIC);
+    ga_envelope_begin(snapshot, GA_SNAPSHOT_MAGIC, 2);
     ga_write_text(snapshot, auth->model->space_id);
     ga_write_text(snapshot, held ? auth->profiles[trust->holder].name : "");
     ga_write_unsigned(snapshot, trust->state, 1);
@@ -45,7 +45,7 @@ static void read_levels(const gaitauth_authenticator *auth, ga_reader *fields, d
 gaitauth_status gaitauth_restore(gaitauth_authenticator *auth, gaitauth_bytes snapshot) {
     if (!auth) return GAITAUTH_BAD_ARGUMENT;
     ga_reader fields;
-    GA_TRY(ga_envelope_open(snapshot, GA_SNAPSHOT_MAGIC, &fields));
+    GA_TRY(ga_envelope_open(snapshot, GA_SNAPSHOT_MAGIC, 2, &(unsigned){0}, &fields));
     gaitauth_bytes space_id = ga_read_text(&fields);
     size_t holder = ga_find_person(auth, ga_read_text(&fields));
     uint32_t state = ga_read_unsigned(&fields, 1);
@@ -53,7 +53,7 @@ gaitauth_status gaitauth_restore(gaitauth_authenticator *auth, gaitauth_bytes sn
     double evidence_s = read_time(&fields), *levels = auth->scores; /* which are free between windows */
     read_levels(auth, &fields, levels);
     if (!ga_read_whole(&fields) || state > GAITAUTH_REJECTED) return GAITAUTH_DAMAGED;
-    if (!ga_text_is(space_id, auth->model->space_id) && !ga_is_predecessor(auth->model, space_id))
+    if (ga_model_for(auth->model, space_id, &(const gaitauth_model *){0}) == GAITAUTH_OTHER_MODEL)
         return GAITAUTH_OTHER_MODEL;
 
     ga_restart(auth, clock_s);

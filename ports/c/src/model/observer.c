@@ -2,11 +2,11 @@
 
 ga_observer ga_observer_in(ga_arena *arena, const gaitauth_model *model, size_t borrowed) {
     ga_observer observer = {.model = model};
-    ga_reserve(&borrowed, ga_network_room(&model->network));
+    size_t size = ga_largest_size(model);
+    ga_reserve(&borrowed, ga_encode_room(model));
     observer.room = ga_take(arena, borrowed);
-    for (int mode = 0; mode < GA_MODES; mode++)
-        observer.embeddings[mode] = GA_TAKE(arena, float, model->size);
-    observer.last_embedding = GA_TAKE(arena, float, model->size);
+    for (int mode = 0; mode < GA_MODES; mode++) observer.embeddings[mode] = GA_TAKE(arena, float, size);
+    observer.last_embedding = GA_TAKE(arena, float, size);
     observer.without_gyro = GA_TAKE(arena, float, GA_WINDOW *GA_CHANNELS);
     return observer;
 }
@@ -53,18 +53,28 @@ static double track_clarity(ga_observer *observer, const ga_window *window, doub
     return clarity >= 0 && clarity <= 1 ? clarity : 1;
 }
 
-static gaitauth_outputs encode(ga_observer *observer, const float *samples, int mode) {
+static bool encode(ga_observer *observer, const float *samples, int mode, gaitauth_outputs *outputs) {
     observer->inferences++;
-    return ga_encode(observer->model, observer->room, samples, observer->embeddings[mode]);
+    bool ran = ga_encode(observer->model, observer->room, samples, observer->embeddings[mode], outputs);
+    observer->failed |= !ran;
+    return ran;
+}
+
+gaitauth_status ga_observer_status(ga_observer *observer) {
+    bool failed = observer->failed;
+    observer->failed = false;
+    return failed ? GAITAUTH_NETWORK_FAILED : GAITAUTH_OK;
 }
 
 bool ga_observer_look(ga_observer *observer, const ga_window *window, bool both_modes, ga_walk *walk) {
-    gaitauth_outputs outputs = encode(observer, window->samples, window->has_gyro ? GA_GYRO : GA_PLAIN);
-    bool running = outputs.running >= observer->model->running;
+    gaitauth_outputs outputs;
+    if (!encode(observer, window->samples, window->has_gyro ? GA_GYRO : GA_PLAIN, &outputs)) return false;
+    bool running = observer->model->tells_running && outputs.running >= observer->model->running;
     observer->running_windows = running ? observer->running_windows + 1 : 0;
     if (running || !(outputs.walking >= observer->model->walking)) return false;
 
-    walk->clarity = track_clarity(observer, window, outputs.stairs); /* before `recent` takes this window */
+    /* Before `recent` takes this window. */
+    walk->clarity = observer->model->tells_stairs ? track_clarity(observer, window, outputs.stairs) : 1;
     walk->carry = pool_carry(observer, window->end_s, outputs.carry);
     for (int carry = 0; carry < GA_CARRIES; carry++) walk->probabilities[carry] = outputs.carry[carry];
     walk->gyro = window->has_gyro ? observer->embeddings[GA_GYRO] : NULL;
@@ -72,7 +82,7 @@ bool ga_observer_look(ga_observer *observer, const ga_window *window, bool both_
     if (walk->gyro && walk->plain) {
         memcpy(observer->without_gyro, window->samples, sizeof(float[GA_WINDOW][GA_CHANNELS]));
         ga_drop_gyro(observer->without_gyro);
-        encode(observer, observer->without_gyro, GA_PLAIN);
+        return encode(observer, observer->without_gyro, GA_PLAIN, &outputs);
     }
     return true;
 }

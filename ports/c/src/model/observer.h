@@ -14,6 +14,7 @@ typedef struct {
     float *without_gyro;   /* a window */
     float *last_embedding; /* of the walking window before */
     bool last_had_gyro;
+    bool failed; /* the host's encoder, since ga_observer_status */
     uint64_t inferences;
     unsigned running_windows; /* in a row, up to the latest */
     /* One window is a noisy witness of the carry, so each is heard with those just before it. */
@@ -40,5 +41,8 @@ void ga_observer_restart(ga_observer *observer);
 
 /* Returns whether an open window is walking, and if so sets `walk`, which holds until the next call. */
 bool ga_observer_look(ga_observer *observer, const ga_window *window, bool both_modes, ga_walk *walk);
+
+/* Reports once that the host's encoder has failed. Such a window is not walking. */
+gaitauth_status ga_observer_status(ga_observer *observer);
 
 #endif

@@ -30,8 +30,8 @@ static const gaitauth_enroller_options DEFAULTS = {0};
 static gaitauth_enroller *lay_out(ga_arena *arena, const gaitauth_model *model, size_t backlog) {
     gaitauth_enroller *placed = GA_TAKE(arena, gaitauth_enroller, 1),
                       enroller = {.stream = ga_stream_in(arena, backlog)};
-    enroller.observer = ga_observer_in(arena, model, ga_summary_room(model->size));
-    enroller.checked = ga_summary_in(arena, model->size, GA_MAX_WALK_WINDOWS);
+    enroller.observer = ga_observer_in(arena, model, ga_summary_room(model));
+    enroller.checked = ga_summary_in(arena, model, GA_MAX_WALK_WINDOWS);
     enroller.parts = ga_parts_in(arena, model->size, GA_MAX_WALK_WINDOWS);
     enroller.embeddings = GA_TAKE(arena, float, GA_STRETCH *GA_MODES * model->size);
     if (placed) *placed = enroller;
@@ -54,6 +54,7 @@ gaitauth_status gaitauth_enroller_open(void *memory, size_t size, const gaitauth
     if (!memory || !enroller || !needed || !(options->target_s > -GA_INFINITY)) return GAITAUTH_BAD_ARGUMENT;
     gaitauth_bytes name = ga_bytes_of(options->name ? options->name : "owner");
     if (!ga_is_name(name)) return GAITAUTH_BAD_NAME;
+    GA_TRY(ga_require_network(model));
     if (size < needed) return GAITAUTH_TOO_SMALL;
     ga_arena arena = ga_arena_in(memset(memory, 0, needed));
     gaitauth_enroller *opened = *enroller = lay_out(&arena, model, options->backlog);
@@ -119,7 +120,7 @@ gaitauth_status gaitauth_enroller_push(gaitauth_enroller *enroller, const gaitau
     if (!enroller) return GAITAUTH_BAD_ARGUMENT;
     GA_TRY(ga_stream_check(enroller->stream, samples, &behind_s));
     ga_stream_push(enroller->stream, samples, take_window, enroller);
-    return GAITAUTH_OK;
+    return ga_observer_status(&enroller->observer);
 }
 
 gaitauth_progress gaitauth_enroller_progress(const gaitauth_enroller *enroller) {
@@ -146,5 +147,5 @@ gaitauth_status gaitauth_enroller_finish(gaitauth_enroller *enroller, gaitauth_b
         ga_summary_add(&whole, &enroller->unchecked[i], enroller->added_s[i]);
     ga_profile made = {.current = ga_summarise(&whole, &arena)};
     memcpy(made.name, enroller->name, sizeof made.name);
-    return ga_profile_write(enroller->observer.model, &made, profile);
+    return ga_profile_write(&made, profile);
 }

@@ -12,9 +12,9 @@ enum {
     MAX_WINDOWS = LIFETIME_S * GA_RATE_HZ / GA_HOP
 };
 
-ga_lesson ga_lesson_in(ga_arena *arena, size_t size) {
-    ga_lesson lesson = {.embeddings = GA_TAKE(arena, int8_t, MAX_WINDOWS *size)};
-    lesson.grace = ga_summary_in(arena, size, GRACE_WINDOWS);
+ga_lesson ga_lesson_in(ga_arena *arena, const gaitauth_model *model) {
+    ga_lesson lesson = {.embeddings = GA_TAKE(arena, int8_t, MAX_WINDOWS * model->size)};
+    lesson.grace = ga_summary_in(arena, model, GRACE_WINDOWS);
     return lesson;
 }
 
@@ -86,6 +86,6 @@ bool ga_lesson_teach(const ga_lesson *lesson, const ga_observer *observer, ga_pr
         return false;
     ga_arena arena = ga_arena_in(observer->room);
     ga_prototypes learned = ga_summarise(&lesson->grace, &arena);
-    ga_profile_teach(profile, &learned);
+    ga_profile_teach(profile, &learned, NULL);
     return true;
 }

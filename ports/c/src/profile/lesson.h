@@ -18,7 +18,7 @@ typedef struct {
     ga_traits traits;
 } ga_lesson;
 
-ga_lesson ga_lesson_in(ga_arena *arena, size_t size);
+ga_lesson ga_lesson_in(ga_arena *arena, const gaitauth_model *model);
 void ga_lesson_start(ga_lesson *lesson, size_t person, double start_s);
 bool ga_lesson_in_grace(const ga_lesson *lesson, double time_s);
 bool ga_lesson_expired(const ga_lesson *lesson, double time_s);

@@ -1,25 +1,12 @@
 #include "profile.h"
 
-#include "../base/envelope.h"
-
 #define STRETCH_S 10.24
 
-enum { CURRENT, PREVIOUS, ROLES = 4 }; /* the other two serve a move from an earlier model */
-enum { MAX_NAME_LENGTH = 200, NO_CARRY = 255 };
-
-/* A set of prototypes where it lies in a file. */
-typedef struct {
-    gaitauth_bytes space_id;
-    size_t size, count;
-    uint32_t walking_ms;
-    const uint8_t *weights, *with_gyro, *carries, *rows;
-} stored_set;
-
-typedef struct {
-    gaitauth_bytes name;
-    uint32_t lessons;
-    stored_set sets[ROLES];
-} stored_profile;
+enum { MAX_NAME_LENGTH = 200 };
+/* Only walking on the leg counts towards a move: the older model is made for a pocket, which must not be
+ * forgotten. */
+enum { STRETCHES_TO_MOVE = 4 };
+enum { MAX_UPGRADE_PROTOTYPES = 12 }; /* keeps a profile with two spaces under 64 kB */
 
 static bool is_blank(uint32_t code) {
     return (code >= 9 && code <= 13) || (code >= 28 && code <= ' ') || code == 0x85 || code == 0xa0 ||
@@ -48,142 +35,97 @@ bool ga_is_name(gaitauth_bytes name) {
     return visible && length <= MAX_NAME_LENGTH;
 }
 
-size_t ga_max_profile_size(size_t size) {
-    size_t set = 1 + 2 + GA_MAX_SPACE_ID + 8 + ga_most_prototypes(size) * (3 + GA_MODES * size);
-    return GAITAUTH_ENVELOPE_BYTES + 2 + GAITAUTH_MAX_NAME_BYTES + 5 + 2 * set;
+gaitauth_status ga_scorer_of(const gaitauth_model *model, const ga_profile *profile,
+                             const gaitauth_model **scorer) {
+    GA_TRY(ga_model_for(model, ga_bytes_of(profile->current.space_id), scorer));
+    return profile->current.size == (*scorer)->size ? GAITAUTH_OK : GAITAUTH_OTHER_MODEL;
 }
 
-void ga_profile_in(ga_arena *arena, size_t size, ga_profile *profile) {
-    ga_prototypes current = ga_prototypes_in(arena, size, ga_most_prototypes(size));
-    ga_prototypes previous = ga_prototypes_in(arena, size, ga_most_prototypes(size));
-    if (profile) profile->current = current, profile->previous = previous;
-}
-
-static stored_set read_set(ga_reader *fields) {
-    stored_set set = {.space_id = ga_read_text(fields)};
-    set.size = ga_read_unsigned(fields, 2);
-    set.count = ga_read_unsigned(fields, 2);
-    set.walking_ms = ga_read_unsigned(fields, 4);
-    set.weights = ga_read(fields, set.count);
-    set.with_gyro = ga_read(fields, set.count);
-    set.carries = ga_read(fields, set.count);
-    if (!ga_require(fields, set.count && set.size && set.count <= GA_MAX_PROTOTYPES)) return set;
-    set.rows = ga_read(fields, GA_MODES * set.count * set.size);
-    for (size_t i = 0; i < set.count; i++)
-        ga_require(fields, set.weights[i] && (set.carries[0] == NO_CARRY ? set.carries[i] == NO_CARRY
-                                                                         : set.carries[i] < GA_CARRIES));
-    return set;
-}
-
-static gaitauth_status parse(const gaitauth_model *model, gaitauth_bytes file, stored_profile *stored) {
-    ga_reader fields;
-    GA_TRY(ga_envelope_open(file, GA_PROFILE_MAGIC, &fields));
-    *stored = (stored_profile){.name = ga_read_text(&fields)};
-    stored->lessons = ga_read_unsigned(&fields, 4);
-    for (uint32_t left = ga_read_unsigned(&fields, 1), next_role = 0; left; left--) {
-        uint32_t role = ga_read_unsigned(&fields, 1);
-        if (ga_require(&fields, role >= next_role && role < ROLES)) stored->sets[role] = read_set(&fields);
-        next_role = role + 1;
-    }
-    stored_set *current = &stored->sets[CURRENT], *previous = &stored->sets[PREVIOUS];
-    if (!ga_read_whole(&fields) || !current->count) return GAITAUTH_DAMAGED;
-    if (!ga_is_name(stored->name)) return GAITAUTH_BAD_NAME;
-    if (ga_is_predecessor(model, current->space_id)) return GAITAUTH_OLD_MODEL;
-    if (!ga_text_is(current->space_id, model->space_id) || current->size != model->size)
-        return GAITAUTH_OTHER_MODEL;
-    /* To undo a move from an earlier model would leave a profile that C cannot score. */
-    if (previous->count && !ga_text_is(previous->space_id, model->space_id)) previous->count = 0;
-    size_t most = ga_most_prototypes(model->size);
-    bool fits = current->count <= most &&
-                (!previous->count || (previous->count <= most && previous->size == model->size));
-    return fits ? GAITAUTH_OK : GAITAUTH_DAMAGED;
-}
-
-static ga_prototype prototype_at(const stored_set *set, size_t i) {
-    return (ga_prototype){set->weights[i], set->with_gyro[i],
-                          set->carries[i] == NO_CARRY ? (uint8_t)GAITAUTH_CARRY_LEG : set->carries[i]};
-}
-
-static void copy_set(const stored_set *from, ga_prototypes *to) {
-    to->count = from->count;
-    to->walking_ms = from->walking_ms;
-    for (size_t i = 0; i < from->count; i++) {
-        to->each[i] = prototype_at(from, i);
-        for (int mode = 0; mode < GA_MODES; mode++)
-            memcpy(ga_row(to, i, mode), from->rows + ((size_t)mode * from->count + i) * to->size, to->size);
-    }
+void ga_profile_in(ga_arena *arena, const gaitauth_model *model, ga_profile *profile) {
+    size_t size = ga_largest_size(model), most = GA_MAX_PROTOTYPES * size;
+    ga_profile counted;
+    if (!profile) profile = &counted;
+    profile->current = ga_prototypes_in(arena, 1, most < GA_MAX_NUMBERS ? most : GA_MAX_NUMBERS);
+    profile->previous = ga_prototypes_in(arena, 1, profile->current.mode_bytes);
+    profile->upgrade = ga_prototypes_in(arena, size, MAX_UPGRADE_PROTOTYPES);
+    profile->previous_upgrade = ga_prototypes_in(arena, size, MAX_UPGRADE_PROTOTYPES);
 }
 
 gaitauth_status ga_profile_read(const gaitauth_model *model, gaitauth_bytes file, ga_profile *profile) {
-    stored_profile stored;
-    GA_TRY(parse(model, file, &stored));
-    ga_copy_text(profile->name, stored.name);
+    ga_profile stored;
+    GA_TRY(ga_profile_parse(file, &stored));
+    GA_TRY(ga_scorer_of(model, &stored, &(const gaitauth_model *){0}));
+    memcpy(profile->name, stored.name, sizeof stored.name);
     profile->lessons = stored.lessons;
-    copy_set(&stored.sets[CURRENT], &profile->current);
-    copy_set(&stored.sets[PREVIOUS], &profile->previous);
-    return GAITAUTH_OK;
+    bool fits = ga_copy_prototypes(&stored.current, &profile->current) &&
+                ga_copy_prototypes(&stored.previous, &profile->previous) &&
+                ga_copy_prototypes(&stored.upgrade, &profile->upgrade) &&
+                ga_copy_prototypes(&stored.previous_upgrade, &profile->previous_upgrade);
+    return fits ? GAITAUTH_OK : GAITAUTH_OTHER_MODEL;
 }
 
 gaitauth_status gaitauth_profile_describe(const gaitauth_model *model, gaitauth_bytes profile,
                                           gaitauth_profile_info *info) {
-    if (!model || !info) return GAITAUTH_BAD_ARGUMENT;
-    stored_profile stored;
-    GA_TRY(parse(model, profile, &stored));
-    const stored_set *set = &stored.sets[CURRENT];
-    *info = (gaitauth_profile_info){.lessons = stored.lessons, .can_undo = stored.sets[PREVIOUS].count};
-    ga_copy_text(info->name, stored.name);
-    ga_prototype each[GA_MAX_PROTOTYPES];
-    for (size_t i = 0; i < set->count; i++) {
-        each[i] = prototype_at(set, i);
-        info->carries[each[i].carry] = true;
-        info->walking_s += STRETCH_S * each[i].weight;
-    }
+    if (!info) return GAITAUTH_BAD_ARGUMENT;
+    ga_profile stored;
+    GA_TRY(ga_profile_parse(profile, &stored));
+    if (model) GA_TRY(ga_scorer_of(model, &stored, &(const gaitauth_model *){0}));
+    const ga_prototypes *set = &stored.current;
+    *info = (gaitauth_profile_info){
+        .lessons = stored.lessons, .has_gyro = ga_has_gyro(set), .can_undo = stored.previous.count};
+    memcpy(info->name, stored.name, sizeof info->name);
+    memcpy(info->space_id, set->space_id, sizeof info->space_id);
+    for (int carry = 0; carry < GA_CARRIES; carry++)
+        info->carries[carry] = ga_count_in_carry(set, carry) || ga_count_in_carry(&stored.upgrade, carry);
+    for (size_t i = 0; i < set->count; i++) info->walking_s += STRETCH_S * set->each[i].weight;
     if (set->walking_ms) info->walking_s = set->walking_ms / 1000.0;
-    info->has_gyro = ga_has_gyro(&(ga_prototypes){.count = set->count, .each = each});
     return GAITAUTH_OK;
 }
 
-static void write_set(gaitauth_buffer *file, uint32_t role, const char *space_id, const ga_prototypes *set) {
-    ga_write_unsigned(file, role, 1);
-    ga_write_text(file, space_id);
-    ga_write_unsigned(file, (uint32_t)set->size, 2);
-    ga_write_unsigned(file, (uint32_t)set->count, 2);
-    ga_write_unsigned(file, set->walking_ms, 4);
-    for (size_t i = 0; i < set->count; i++) ga_write_unsigned(file, set->each[i].weight, 1);
-    for (size_t i = 0; i < set->count; i++) ga_write_unsigned(file, set->each[i].with_gyro, 1);
-    for (size_t i = 0; i < set->count; i++) ga_write_unsigned(file, set->each[i].carry, 1);
-    for (int mode = 0; mode < GA_MODES; mode++)
-        for (size_t i = 0; i < set->count; i++) ga_write(file, ga_row(set, i, mode), set->size);
+static void swap(ga_prototypes *one, ga_prototypes *other) {
+    ga_prototypes kept = *one;
+    *one = *other;
+    *other = kept;
 }
 
-gaitauth_status ga_profile_write(const gaitauth_model *model, const ga_profile *profile,
-                                 gaitauth_buffer *file) {
-    if (!ga_is_buffer(file)) return GAITAUTH_BAD_ARGUMENT;
-    ga_envelope_begin(file, GA_PROFILE_MAGIC);
-    ga_write_text(file, profile->name);
-    ga_write_unsigned(file, profile->lessons, 4);
-    ga_write_unsigned(file, profile->previous.count ? 2 : 1, 1);
-    write_set(file, CURRENT, model->space_id, &profile->current);
-    if (profile->previous.count) write_set(file, PREVIOUS, model->space_id, &profile->previous);
-    return ga_envelope_end(file);
+static unsigned leg_stretches(const ga_prototypes *set) {
+    unsigned stretches = 0;
+    for (size_t i = 0; set && set->tells_carry && i < set->count; i++)
+        if (set->each[i].carry == GAITAUTH_CARRY_LEG) stretches += set->each[i].weight;
+    return stretches;
 }
 
-static void swap_sets(ga_profile *profile) {
-    ga_prototypes current = profile->current;
-    profile->current = profile->previous;
-    profile->previous = current;
-}
-
-void ga_profile_teach(ga_profile *profile, const ga_prototypes *lesson) {
-    swap_sets(profile);
-    ga_condense(&profile->previous, lesson, ga_most_prototypes(lesson->size), &profile->current);
+void ga_profile_teach(ga_profile *profile, const ga_prototypes *lesson, const ga_prototypes *newer) {
+    swap(&profile->current, &profile->previous);
+    swap(&profile->upgrade, &profile->previous_upgrade);
     profile->lessons += profile->lessons < UINT32_MAX;
+    const ga_prototypes *gathered = &profile->previous_upgrade;
+    if (!newer) {
+        ga_copy_prototypes(gathered, &profile->upgrade);
+    } else {
+        if (!ga_same_space(gathered, newer)) gathered = NULL;
+        if (leg_stretches(gathered) + leg_stretches(newer) >= STRETCHES_TO_MOVE) {
+            ga_condense(gathered, newer, ga_most_prototypes(newer->size), &profile->current);
+            profile->upgrade.count = 0;
+            return;
+        }
+        ga_condense(gathered, newer, MAX_UPGRADE_PROTOTYPES, &profile->upgrade);
+    }
+    ga_condense(&profile->previous, lesson, ga_most_prototypes(profile->previous.size), &profile->current);
 }
 
 gaitauth_status ga_profile_undo(ga_profile *profile) {
     if (!profile->previous.count) return GAITAUTH_NOTHING_TO_UNDO;
-    swap_sets(profile);
-    profile->previous.count = 0;
+    swap(&profile->current, &profile->previous);
+    swap(&profile->upgrade, &profile->previous_upgrade);
+    profile->previous.count = profile->previous_upgrade.count = 0;
     profile->lessons -= profile->lessons > 0;
     return GAITAUTH_OK;
+}
+
+gaitauth_status gaitauth_profile_undo(gaitauth_bytes profile, gaitauth_buffer *earlier) {
+    ga_profile stored;
+    GA_TRY(ga_profile_parse(profile, &stored));
+    GA_TRY(ga_profile_undo(&stored));
+    return ga_profile_write(&stored, earlier);
 }

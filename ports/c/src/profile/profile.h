@@ -1,26 +1,36 @@
-/* One person's enrolled walk, and its file. docs/profiles.md gives the layout. */
+/* One person's enrolled walk. */
 #ifndef GA_PROFILE_H
 #define GA_PROFILE_H
 
 #include "prototypes.h"
 
+/* A set that the profile lacks is empty. */
 typedef struct {
     char name[GAITAUTH_MAX_NAME_BYTES + 1];
     uint32_t lessons;
     ga_prototypes current;
-    ga_prototypes previous; /* before the last lesson; empty if that cannot be undone */
+    ga_prototypes upgrade; /* learned in a newer model's space, until there is enough to move there */
+    ga_prototypes previous, previous_upgrade; /* those two before the last lesson */
 } ga_profile;
 
 bool ga_is_name(gaitauth_bytes name);
-size_t ga_max_profile_size(size_t size);
 
-/* Takes room for both sets. `profile` is NULL if the arena only counts. */
-void ga_profile_in(ga_arena *arena, size_t size, ga_profile *profile);
+/* formats.c. A parsed profile's rows stay in `file`, so it cannot be taught. */
+gaitauth_status ga_profile_parse(gaitauth_bytes file, ga_profile *profile);
+gaitauth_status ga_profile_write(const ga_profile *profile, gaitauth_buffer *file);
+
+/* Sets `scorer` to the model that scores `profile`: `model`, or the predecessor that made it. */
+gaitauth_status ga_scorer_of(const gaitauth_model *model, const ga_profile *profile,
+                             const gaitauth_model **scorer);
+
+/* Takes room for any profile of `model`, for ga_profile_read to copy one into. `profile` is NULL if the arena
+ * only counts. */
+void ga_profile_in(ga_arena *arena, const gaitauth_model *model, ga_profile *profile);
 gaitauth_status ga_profile_read(const gaitauth_model *model, gaitauth_bytes file, ga_profile *profile);
-gaitauth_status ga_profile_write(const gaitauth_model *model, const ga_profile *profile,
-                                 gaitauth_buffer *file);
 
-void ga_profile_teach(ga_profile *profile, const ga_prototypes *lesson);
+/* `lesson` is in the profile's space, and may be empty. `newer` is the same walk in a newer model's space, or
+ * NULL. */
+void ga_profile_teach(ga_profile *profile, const ga_prototypes *lesson, const ga_prototypes *newer);
 gaitauth_status ga_profile_undo(ga_profile *profile);
 
 #endif

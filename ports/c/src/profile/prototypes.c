@@ -8,9 +8,23 @@ size_t ga_most_prototypes(size_t size) {
 }
 
 ga_prototypes ga_prototypes_in(ga_arena *arena, size_t size, size_t capacity) {
-    ga_prototypes set = {.size = size, .each = GA_TAKE(arena, ga_prototype, capacity)};
-    set.rows = GA_TAKE(arena, int8_t, capacity *GA_MODES *size);
-    return set;
+    size_t mode_bytes = capacity * size;
+    return (ga_prototypes){
+        .size = size, .rows = ga_take(arena, GA_MODES * mode_bytes), .mode_bytes = mode_bytes};
+}
+
+bool ga_copy_prototypes(const ga_prototypes *from, ga_prototypes *to) {
+    ga_prototypes copy = *from;
+    copy.rows = to->rows, copy.mode_bytes = to->mode_bytes;
+    if (copy.count * copy.size > copy.mode_bytes) return false;
+    for (int mode = 0; copy.count && mode < GA_MODES; mode++)
+        memcpy(ga_row(&copy, 0, mode), ga_row(from, 0, mode), copy.count * copy.size);
+    *to = copy;
+    return true;
+}
+
+bool ga_same_space(const ga_prototypes *one, const ga_prototypes *other) {
+    return one->size == other->size && ga_text_is(ga_bytes_of(one->space_id), other->space_id);
 }
 
 bool ga_has_gyro(const ga_prototypes *set) {
@@ -61,7 +75,7 @@ float ga_cosine(const float *vector, const int8_t *row, size_t size) {
 /* A merged prototype is kept as a weighted sum of its sources: that is exact, and needs no room for vectors.
  */
 typedef struct {
-    const int8_t *rows;
+    const int8_t *rows[GA_MODES];
     float shares[GA_MODES];
     ga_prototype group; /* for all that were merged into this source */
     uint8_t leader;     /* the source that it was merged into, or itself */
@@ -75,8 +89,7 @@ typedef struct {
 static void vector_of(const merger *all, size_t leader, int mode, float *vector) {
     memset(vector, 0, all->size * sizeof(float));
     for (const source *each = all->sources + leader; each < all->sources + all->count; each++)
-        if (each->leader == leader)
-            ga_add_direction(vector, each->rows + (size_t)mode * all->size, all->size, each->shares[mode]);
+        if (each->leader == leader) ga_add_direction(vector, each->rows[mode], all->size, each->shares[mode]);
 }
 
 static void find_most_alike(const merger *all, size_t pair[2]) {
@@ -88,7 +101,8 @@ static void find_most_alike(const merger *all, size_t pair[2]) {
             const source *each = &all->sources[other];
             likeness[other] = 0;
             if (each->leader > one)
-                likeness[each->leader] += each->shares[GA_PLAIN] * ga_cosine(vector, each->rows, all->size);
+                likeness[each->leader] +=
+                    each->shares[GA_PLAIN] * ga_cosine(vector, each->rows[GA_PLAIN], all->size);
         }
         for (size_t other = one + 1; other < all->count; other++) {
             const source *each = &all->sources[other];
@@ -126,8 +140,8 @@ static void merge(merger *all, const size_t pair[2]) {
 
 static void admit(merger *all, const ga_prototypes *set, size_t limit) {
     for (size_t i = 0; i < set->count; i++) {
-        all->sources[all->count] =
-            (source){ga_row(set, i, GA_PLAIN), {1, 1}, set->each[i], (uint8_t)all->count};
+        all->sources[all->count] = (source){
+            {ga_row(set, i, GA_PLAIN), ga_row(set, i, GA_GYRO)}, {1, 1}, set->each[i], (uint8_t)all->count};
         if (++all->count <= limit) continue;
         size_t pair[2] = {0, all->count - 1};
         find_most_alike(all, pair);
@@ -136,10 +150,13 @@ static void admit(merger *all, const ga_prototypes *set, size_t limit) {
 }
 
 void ga_condense(const ga_prototypes *first, const ga_prototypes *second, size_t limit, ga_prototypes *out) {
+    if (!first || !first->count) first = second, second = NULL;
     merger all = {.size = first->size};
     admit(&all, first, limit);
     if (second) admit(&all, second, limit);
-    out->count = 0;
+    memcpy(out->space_id, first->space_id, sizeof out->space_id);
+    out->count = 0, out->size = all.size;
+    out->tells_carry = first->tells_carry || (second && second->count && second->tells_carry);
     for (size_t leader = 0; leader < all.count; leader++) {
         if (all.sources[leader].leader != leader) continue;
         for (int mode = 0; mode < GA_MODES; mode++) {

@@ -16,20 +16,28 @@ typedef struct {
     uint8_t carry;
 } ga_prototype;
 
+/* Its rows lie in an arena or, if they are only read, in a profile's file. */
 typedef struct {
+    ga_space_id space_id;
     size_t size, count;
+    bool tells_carry; /* if not, each counts as the leg's */
     uint32_t walking_ms;
-    ga_prototype *each;
-    int8_t *rows; /* (count, GA_MODES, size). Only direction matters, so no scale is kept */
+    ga_prototype each[GA_MAX_PROTOTYPES];
+    int8_t *rows;      /* (GA_MODES, count, size). Only direction matters, so no scale is kept */
+    size_t mode_bytes; /* from the first PLAIN row to the first GYRO row */
 } ga_prototypes;
 
 static inline int8_t *ga_row(const ga_prototypes *set, size_t index, int mode) {
-    return set->rows + (index * GA_MODES + (size_t)mode) * set->size;
+    return set->rows + (size_t)mode * set->mode_bytes + index * set->size;
 }
 
 size_t ga_most_prototypes(size_t size);
 ga_prototypes ga_prototypes_in(ga_arena *arena, size_t size, size_t capacity);
 
+/* Returns false if `to` has too little room. */
+bool ga_copy_prototypes(const ga_prototypes *from, ga_prototypes *to);
+
+bool ga_same_space(const ga_prototypes *one, const ga_prototypes *other);
 bool ga_has_gyro(const ga_prototypes *set);
 size_t ga_count_in_carry(const ga_prototypes *set, int carry);
 
@@ -42,8 +50,8 @@ void ga_add_direction(float *sum, const int8_t *row, size_t size, float share);
 /* The cosine of a unit vector to `row`. */
 float ga_cosine(const float *vector, const int8_t *row, size_t size);
 
-/* Admits the prototypes of `first` and then of `second`, which may be NULL. Past `limit`, it merges the two
- * most alike of one carry. */
+/* Admits the prototypes of `first` and then of `second`, of which one may be empty or NULL. Past `limit`, it
+ * merges the two most alike of one carry. */
 void ga_condense(const ga_prototypes *first, const ga_prototypes *second, size_t limit, ga_prototypes *out);
 
 #endif

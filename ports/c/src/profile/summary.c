@@ -2,9 +2,16 @@
 
 #define MIN_CARRY_SHARE 0.25 /* of a walk; a rarer carry is taken for a slip of the model's, as on stairs */
 
-ga_summary ga_summary_in(ga_arena *arena, size_t size, size_t most_windows) {
-    ga_summary summary = {.done =
-                              ga_prototypes_in(arena, size, (most_windows + GA_STRETCH / 2) / GA_STRETCH)};
+static void use_space(ga_prototypes *set, const gaitauth_model *model) {
+    memcpy(set->space_id, model->space_id, sizeof model->space_id);
+    set->size = model->size;
+    set->tells_carry = model->tells_carry;
+}
+
+ga_summary ga_summary_in(ga_arena *arena, const gaitauth_model *model, size_t most_windows) {
+    size_t size = ga_largest_size(model), stretches = (most_windows + GA_STRETCH / 2) / GA_STRETCH;
+    ga_summary summary = {.done = ga_prototypes_in(arena, size, stretches)};
+    use_space(&summary.done, model);
     summary.open.sums = GA_TAKE(arena, float, GA_MODES *size);
     summary.tail.sums = GA_TAKE(arena, float, GA_MODES *size);
     return summary;
@@ -19,6 +26,11 @@ void ga_summary_reset(ga_summary *summary) {
     summary->open = emptied(summary->open, summary->done.size);
     summary->tail = emptied(summary->tail, summary->done.size);
     summary->walking_s = 0;
+}
+
+void ga_summary_start(ga_summary *summary, const gaitauth_model *model) {
+    use_space(&summary->done, model);
+    ga_summary_reset(summary);
 }
 
 /* Appends the prototype of `stretch`, and of `rest` too unless that is NULL. */
@@ -65,17 +77,17 @@ ga_summary ga_summary_continued(const ga_summary *summary, ga_arena *arena) {
     return copy;
 }
 
-size_t ga_summary_room(size_t size) {
+size_t ga_summary_room(const gaitauth_model *model) {
     ga_arena arena = ga_arena_in(NULL);
-    ga_summary_in(&arena, size, 0);
-    ga_prototypes_in(&arena, size, GA_MAX_PER_LESSON);
+    ga_summary_in(&arena, model, 0);
+    ga_prototypes_in(&arena, ga_largest_size(model), GA_MAX_PER_LESSON);
     return arena.used;
 }
 
 ga_prototypes ga_summarise(const ga_summary *summary, ga_arena *arena) {
     ga_prototypes all = summary->done; /* the last stretch goes into the free place behind these */
     close_stretch(&all, &summary->open, &summary->tail);
-    all.walking_ms = (uint32_t)(1000 * summary->walking_s + 0.5);
+    all.walking_ms = all.tells_carry ? (uint32_t)(1000 * summary->walking_s + 0.5) : 0;
 
     ga_prototypes made = ga_prototypes_in(arena, all.size, GA_MAX_PER_LESSON);
     ga_condense(&all, NULL, GA_MAX_PER_LESSON, &made);

@@ -28,8 +28,11 @@ typedef struct {
     double walking_s;
 } ga_summary;
 
-ga_summary ga_summary_in(ga_arena *arena, size_t size, size_t most_windows);
+ga_summary ga_summary_in(ga_arena *arena, const gaitauth_model *model, size_t most_windows);
 void ga_summary_reset(ga_summary *summary);
+
+/* Resets it, to take the embeddings of `model`: the one that it was laid out for, or a predecessor. */
+void ga_summary_start(ga_summary *summary, const gaitauth_model *model);
 
 /* `walk` has its plain embedding, and covers `added_s` that the windows before it did not. */
 void ga_summary_add(ga_summary *summary, const ga_walk *walk, double added_s);
@@ -41,6 +44,6 @@ ga_summary ga_summary_continued(const ga_summary *summary, ga_arena *arena);
 ga_prototypes ga_summarise(const ga_summary *summary, ga_arena *arena);
 
 /* What those two take from their arena. */
-size_t ga_summary_room(size_t size);
+size_t ga_summary_room(const gaitauth_model *model);
 
 #endif
