@@ -100,7 +100,7 @@ class Player:
     def _do_score(self, stream: str, profiles: list[str]) -> Result:
         """Every window that passes the gate, walking or not, as if it were clear and on the leg."""
         roster, scores = roster_for(self._model, self._named(profiles)), []
-        for _, samples, has_gyro, _ in windows_of(self._streams[stream].recording, self._model.framing):
+        for _, samples, has_gyro, *_ in windows_of(self._streams[stream].recording, self._model.framing):
             if samples is not None:
                 plain, gyro = self._model.embed(np.stack([without_gyro(samples), samples]))[0]
                 scores.append(roster.llrs(plain, gyro if has_gyro else None).tolist())
