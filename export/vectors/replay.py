@@ -124,7 +124,7 @@ class Player:
         return _described(runtime.learn(self._model, self._profiles[profile], self._recordings(streams)))
 
     def _do_enroller(self, stream: str, to_s: int | None = None) -> Result:
-        enroller = Enroller(self._model)
+        enroller = Enroller(self._model, target_s=15)
         steps = list(self._streams[stream].feed(enroller, to_s=to_s))
         progress = {
             "walking_s": [each.walking_s for each in steps],

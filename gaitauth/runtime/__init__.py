@@ -25,6 +25,8 @@ from gaitauth.runtime.model.walking import Embeddings, embed
 from gaitauth.runtime.profile.enroller import Enroller, Progress
 from gaitauth.runtime.profile.enrolment import enroll, learn
 from gaitauth.runtime.profile.profile import Profile
+from gaitauth.runtime.session.session import Session
+from gaitauth.runtime.session.status import Counters, Problem, Status
 from gaitauth.runtime.signal.recording import Recording
 from gaitauth.runtime.terms import Activity, Carry, Reason
 
@@ -33,6 +35,7 @@ __all__ = [
     "Authenticator",
     "Carry",
     "ClockError",
+    "Counters",
     "Decision",
     "Embeddings",
     "Enroller",
@@ -47,13 +50,16 @@ __all__ = [
     "NotEnoughWalkingError",
     "Policy",
     "Preset",
+    "Problem",
     "Profile",
     "ProfileError",
     "Progress",
     "ReadError",
     "Reason",
     "Recording",
+    "Session",
     "State",
+    "Status",
     "TwoWalkersWarning",
     "WriteError",
     "embed",

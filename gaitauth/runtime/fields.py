@@ -3,11 +3,18 @@
 import struct
 from typing import Any
 
+from gaitauth.runtime.terms import Reason
+
 
 def pack_text(text: str) -> bytes:
     """A u16 count of bytes, then UTF-8. A name taken from a file's may hold a lone surrogate."""
     data = text.encode(errors="surrogatepass")
     return struct.pack("<H", len(data)) + data
+
+
+def pack_bytes(data: bytes) -> bytes:
+    """A u32 count, then the bytes."""
+    return struct.pack("<I", len(data)) + data
 
 
 class FieldReader:
@@ -27,6 +34,14 @@ class FieldReader:
 
     def text(self) -> str:
         return self.take(*self.numbers("H")).decode(errors="surrogatepass")
+
+    def sized(self) -> bytes:
+        return self.take(*self.numbers("I"))
+
+    def reason(self) -> Reason | None:
+        """Stored by name, and empty for none."""
+        name = self.text()
+        return Reason(name) if name else None
 
     def finish(self) -> None:
         if self._offset != len(self._body):

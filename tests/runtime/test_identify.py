@@ -82,7 +82,7 @@ def test_walking_adds_up_over_recordings(model):
 
 
 def test_the_enroller_reports_progress_and_matches_enroll(model):
-    enroller, still, walk = gaitauth.Enroller(model), rest(5), OWNER.walk(30, start_s=6.0)
+    enroller, still, walk = gaitauth.Enroller(model, target_s=15), rest(5), OWNER.walk(30, start_s=6.0)
     assert enroller.push(still.time_s, still.acc, still.gyro).reason == "not walking"
     progress = enroller.push(walk.time_s[:1000], walk.acc[:1000], walk.gyro[:1000])
     assert progress.reason == "too short"

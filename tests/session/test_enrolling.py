@@ -1,0 +1,138 @@
+"""Enrolling and teaching from the stream."""
+
+import numpy as np
+import pytest
+
+from gaitauth import Enroller, InputError, ProfileError
+from tests.runtime.scripted import profile
+from tests.session.app import App
+
+
+def enrolling(**options):
+    app = App(enrolled=False, **options)
+    app.call("enroll")
+    return app
+
+
+def test_it_enrols_on_a_minute_and_then_follows():
+    app = enrolling()
+    assert not app.owner(44).enrolled
+    status = app.owner(14)
+    assert (status.state, status.name, status.progress.done) == ("accepted", "owner", True)
+    assert app.reboot().enrolled
+    assert app.thief().state == "rejected"
+
+
+def test_one_batch_of_history_enrols_only_on_what_follows_the_call_and_judges_the_rest():
+    app = App(enrolled=False, max_delay_s=3600, wall_stamps=True)
+    before = [app.record() for _ in range(40)]
+    assert app.call("enroll").sampled_s == app.now_s
+    batches = before + [app.record() for _ in range(60)]
+    decisions = app.session.push(*map(np.concatenate, zip(*batches, strict=True)))
+    assert app.session.profiles[0].walking_s == pytest.approx(62, abs=3)
+    assert 6 <= len(decisions) <= 12
+
+
+@pytest.mark.parametrize("pause", [lambda app: app.wait(4000), App.relaunch, App.reboot])
+def test_a_later_walk_counts_if_it_fits_the_first(pause):
+    app = enrolling()
+    first_s = app.owner(20).progress.walking_s
+    pause(app)
+    assert app.settle().progress.walking_s > first_s - 5
+    progress = app.thief(40).progress
+    assert progress.walking_s <= first_s
+    assert progress.unvouched_s > 40
+    assert app.call("confirm").enrolling
+    app.wait(100)
+    assert app.owner(40).enrolled
+    assert app.thief().state == "rejected"
+
+
+@pytest.mark.parametrize(("after_s", "counts"), [(30, True), (90, False)])
+def test_a_later_walk_that_is_vouched_for_in_time_counts(after_s, counts):
+    app = enrolling()
+    app.owner(20)
+    app.wait(4000).play(36, person=2, carry="trunk")
+    assert app.wait(after_s).call("confirm", learn=True).enrolled == counts
+
+
+@pytest.mark.parametrize("pause", [App.settle, App.relaunch, App.reboot])
+def test_a_forgotten_enrolment_takes_nobody(pause):
+    app = enrolling()
+    app.owner(6)
+    pause(app.wait(400))
+    status = app.thief(60)
+    assert (status.enrolled, status.enrolling, status.problem) == (False, False, "timed out")
+
+
+def test_it_says_when_the_phone_was_in_the_hand_even_after_a_restart():
+    app = enrolling()
+    assert app.owner(8).progress.warning is None
+    app.owner(16, carry="arm")
+    assert "hand" in app.relaunch().progress.warning
+
+
+def test_an_enrollers_snapshot_is_small_and_fits_only_its_model(model):
+    app = App()
+    enroller = Enroller(app.model)
+    for _ in range(30):
+        enroller.push(*app.record())
+    assert len(enroller.snapshot()) < 500
+    with pytest.raises(ProfileError, match="another model"):
+        Enroller(model).restore(enroller.snapshot())
+
+
+def test_an_unfinished_enrolment_lets_the_sensors_sleep():
+    app = enrolling(power="saving")
+    assert app.owner(20).needs.gyroscope
+    assert app.play(30, "rest").needs.wake_on_motion
+
+
+def test_enrolling_and_importing_clear_no_rejection():
+    app = App(enrolled=False)
+    app.call("deny")
+    app.relaunch()
+    app.call("enroll")
+    assert (app.owner(60).state, app.settle().enrolled) == ("rejected", True)
+    app.call("import_profile", profile(1, "thief"))
+    assert app.thief().state == app.relaunch().state == "rejected"
+
+
+@pytest.mark.parametrize("late", [{}, {"holds": True, "max_delay_s": 70}])
+def test_a_walk_is_taught_on_purpose_and_can_be_undone(late):
+    app = App(**late)
+    app.wait(1).call("confirm", learn=True)
+    app.call("teach")
+    app.relaunch()
+    app.play(36, person=2)
+    app.flush()
+    assert (app.settle().state, app.session.counters.lessons) == ("accepted", 1)
+    app.relaunch()
+    app.call("undo")
+    app.relaunch()
+    assert app.session.profiles == [profile()]
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        lambda app: app.call("confirm"),
+        lambda app: (app.call("confirm", learn=True), app.wait(61)),
+        lambda app: (app.call("confirm", learn=True), app.thief(), app.call("confirm")),
+    ],
+)
+def test_teaching_needs_a_fresh_strong_proof(before):
+    app = App()
+    before(app)
+    with pytest.raises(InputError, match="strong proof"):
+        app.session.teach()
+
+
+def test_a_rejection_found_late_cancels_a_lesson():
+    app = App(holds=True, max_delay_s=70)
+    app.wait(1).call("confirm", learn=True)
+    app.thief()
+    app.call("teach")
+    app.thief(30)
+    app.flush()
+    assert (app.settle().state, app.session.profiles) == ("rejected", [profile()])
