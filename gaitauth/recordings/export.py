@@ -75,7 +75,7 @@ class Export:
             name = table.header[sensor.columns[empty.argmax()]]
             raise ReadError(f"{table.label}: column {name!r} has no values")
         if not np.nan_to_num(values).any():
-            state = "are empty or all zero" if len(table) else "have no rows below them"
+            state = "hold no values" if empty.all() else "are all zero"
             self.notes.append(f"Columns {sensor} {state}.")
             return None
         if sensor.kind in (*ACCELEROMETERS, Kind.UNNAMED):

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import itertools
 import os
 import re
 import tarfile
@@ -25,8 +24,6 @@ _MAGIC_BYTES = 512
 _CHUNK_BYTES = 2**24
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-# A length that splits no character: a multiple of four bytes, of which the last is ASCII.
-_WHOLE_CHARACTERS = re.compile(rb"(?:.{4})*(?<![\x80-\xff])", re.DOTALL)
 
 Item = TypeVar("Item")
 
@@ -63,10 +60,7 @@ class Member:
         return PurePosixPath(self.name).stem
 
     def head(self) -> bytes:
-        if self.size <= limits.HEAD_BYTES:
-            return self.read()
-        head = self.fetch(limits.HEAD_BYTES)
-        return head[: _WHOLE_CHARACTERS.match(head).end() or None]  # type: ignore[union-attr]
+        return self.fetch(min(self.size, limits.HEAD_BYTES))
 
     def read(self) -> bytes:
         return self.fetch(self.size)
@@ -112,10 +106,9 @@ def check_expansion(unpacked_bytes: int, packed_bytes: int, label: str) -> None:
 
 
 def _limited(items: Iterable[Item], max_files: int, label: str) -> Iterator[Item]:
-    rest = iter(items)
-    yield from itertools.islice(rest, max_files)
-    if next(rest, None) is not None:
-        raise ReadError(f"{label}: holds more than the limit of {max_files:,} files; give fewer at a time")
+    for count, item in enumerate(items, 1):
+        limits.check(count, max_files, "files", label, "give fewer at a time")
+        yield item
 
 
 def _is_hidden(name: str) -> bool:
@@ -125,8 +118,7 @@ def _is_hidden(name: str) -> bool:
 
 def _walk_folder(folder: Path, depth: int, max_files: int) -> Iterator[Path]:
     label = printable(str(folder))
-    if depth > limits.MAX_FOLDER_DEPTH:
-        raise ReadError(f"{label}: folders nest past the limit of {limits.MAX_FOLDER_DEPTH}")
+    limits.check(depth, limits.MAX_FOLDER_DEPTH, "nested folders", label, "give an inner one")
     for path in sorted(_limited(folder.iterdir(), max_files, label)):
         if _is_hidden(path.name):
             continue
@@ -151,7 +143,7 @@ def _from_disk(path: Path, name: str) -> Member:
 
 def _expand(member: Member, packed_bytes: int, depth: int) -> Iterator[Member]:
     """The member itself or, for an archive, its files. `packed_bytes` is its share of the outermost file."""
-    _check_size(member.size, member.label)
+    limits.check(member.size, limits.MAX_FILE_BYTES, "bytes", member.label)
     magic = member.fetch(min(member.size, _MAGIC_BYTES))
     if magic.startswith((ZIP_MAGIC + b"\3\4", ZIP_MAGIC + b"\5\6")):
         unpack = _zip_entries
@@ -165,20 +157,9 @@ def _expand(member: Member, packed_bytes: int, depth: int) -> Iterator[Member]:
     for inner, its_packed_bytes in unpack(member, packed_bytes):
         if inner is member:
             yield member
-        elif depth > limits.MAX_ARCHIVE_DEPTH:
-            raise ReadError(
-                f"{member.label}: archives nest past the limit of {limits.MAX_ARCHIVE_DEPTH}; unpack it first"
-            )
         else:
+            limits.check(depth, limits.MAX_ARCHIVE_DEPTH, "nested archives", member.label, "unpack it first")
             yield from _expand(inner, its_packed_bytes, depth + 1)
-
-
-def _check_size(size: int, label: str) -> None:
-    if size > limits.MAX_FILE_BYTES:
-        raise ReadError(
-            f"{label}: {size:,} bytes is past the size limit of "
-            f"{limits.MAX_FILE_BYTES / limits.GIB:g} GiB; split the recording"
-        )
 
 
 @contextmanager
@@ -235,7 +216,7 @@ def _gzip_entries(member: Member, packed_bytes: int) -> Iterator[tuple[Member, i
         while chunk := file.read(_CHUNK_BYTES):
             size += len(chunk)
             check_expansion(size, packed_bytes, member.label)
-            _check_size(size, member.label)
+            limits.check(size, limits.MAX_FILE_BYTES, "bytes", member.label)
     yield Member(re.sub(r"(?i)\.gz(ip)?$", "", member.name), member.label, size, fetch), packed_bytes
 
 
@@ -247,7 +228,7 @@ def _tar_entries(member: Member, packed_bytes: int) -> Iterator[tuple[Member, in
             label = f"{member.label}/{printable(entry.name)}"
             unpacked_bytes += entry.size + tarfile.BLOCKSIZE
             check_expansion(unpacked_bytes, packed_bytes, member.label)
-            _check_size(entry.size, label)
+            limits.check(entry.size, limits.MAX_FILE_BYTES, "bytes", label)
             if entry.isfile() and not _is_hidden(entry.name) and (file := archive.extractfile(entry)):
                 inner = Member.from_bytes(file.read(), f"{member.name}/{entry.name}", label)
                 yield inner, min(entry.size, packed_bytes)

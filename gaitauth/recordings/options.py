@@ -37,8 +37,7 @@ Columns = str | Sequence[str] | Mapping[str, str | int]
 
 _SECOND = "(?:s|secs?|seconds?|\N{CYRILLIC SMALL LETTER ES}|秒)"
 _PER_SECOND = rf"(?:(?:/|per|p)?{_SECOND}|{_SECOND}-1)"
-# The square may have been damaged by a change of encoding.
-_PER_SECOND_SQUARED = rf"(?:(?:/|per|p)?{_SECOND}-?2|/{_SECOND}(?:/?{_SECOND}|[^a-z]+|â.*))"
+_PER_SECOND_SQUARED = rf"(?:(?:/|per|p)?{_SECOND}-?2|/{_SECOND}/?{_SECOND})"
 _SPELLINGS = {
     "m/s2": f"(?:m|meters?|metres?|м|米){_PER_SECOND_SQUARED}",
     "ft/s2": f"ft{_PER_SECOND_SQUARED}",
@@ -47,7 +46,7 @@ _SPELLINGS = {
     "g": "g'?s|g-force",
     "mg": "milli-?g",
     "rad/s": f"(?:rads?|radians?|\u0440\u0430\u0434|弧度){_PER_SECOND}",
-    "deg/s": f"(?:â?[°ºo]|degs?|degrees?|度){_PER_SECOND}|dps",
+    "deg/s": f"(?:[°ºo]|degs?|degrees?|度){_PER_SECOND}|dps",
     "mrad/s": f"mrad{_PER_SECOND}",
     "mdeg/s": f"m(?:deg|°){_PER_SECOND}|mdps",
     "rpm": "(?:r|u|revs?|revolutions?)(?:/|per)min(?:ute)?",

@@ -90,12 +90,8 @@ def _assemble(export: Export) -> Reading:
         source=export.label,
         assumptions=tuple(dict.fromkeys(notes + export.notes)),
     )
-    return Reading(
-        recording,
-        export.app.name,
-        acceleration.has_gravity,
-        _problems(export, acceleration, recording.rate_hz),
-    )
+    problems = _problems(export, acceleration, recording.rate_hz)
+    return Reading(recording, export.app.name, acceleration.has_gravity, problems)
 
 
 def _with_pauses(export: Export, time_s: np.ndarray, notes: list[str]) -> np.ndarray:
@@ -113,7 +109,7 @@ def _problems(export: Export, acceleration: Acceleration, rate_hz: float) -> tup
     problems = []
     if not acceleration.has_gravity:
         problem = (
-            f"the acceleration has no gravity in it, and gravity tells which way is up. {export.app.cure}"
+            f"the acceleration has no gravity in it, so nothing tells which way is up. {export.app.cure}"
         )
         source = acceleration.sources[0]
         if source.sensor.kind is not Kind.LINEAR and infer_acc_unit(source) == "g":

@@ -16,6 +16,8 @@ from gaitauth.recordings.columns import Kind, kind_of, squash
 from gaitauth.recordings.columns.events import split_events
 from gaitauth.recordings.columns.given import apply_columns
 from gaitauth.recordings.columns.headerless import name_columns
+from gaitauth.recordings.columns.sensors import find_triples
+from gaitauth.recordings.columns.vectors import with_axes
 from gaitauth.recordings.members import Member, list_members, printable
 from gaitauth.recordings.tables import Table, from_frame, read_tables
 from gaitauth.runtime.errors import InputError, ReadError
@@ -64,15 +66,14 @@ def gather(source: Source, columns: tuple[str, ...]) -> Contents:
         if len(folders) > 1 and not any(whole.header) and kind_of(whole.name) is Kind.OTHER:
             continue
         has_nmea = any("nmea" in name.lower() for name in whole.header[-3:])
-        contents.folders |= dict.fromkeys(
-            _named_parts(replace(whole, free_text_at_end=True) if has_nmea else whole, contents), folder
-        )
+        parts = _named_parts(replace(whole, free_text_at_end=True) if has_nmea else whole, contents)
+        contents.folders |= dict.fromkeys(parts, folder)
     return contents
 
 
 def _named_parts(whole: Table, contents: Contents) -> Iterator[Table]:
     if any(whole.header):
-        yield from split_events(whole)
+        yield from split_events(whole if find_triples(whole) else with_axes(whole))
         return
     parts: list[Table] = []
     with contents.skipping(whole.name):

@@ -173,11 +173,6 @@ def test_names_in_other_languages_and_numbered_axes(header, read):
     assert_is_the_motion(read(table(header, 1000 * TIME_S, ACC)), gyro=False)
 
 
-def test_a_column_of_steps_is_no_clock(read):
-    with pytest.raises(ReadError, match="no time column"):
-        read(table("dt (ms),ax,ay,az", 20 + LINEAR[:, 0], ACC))
-
-
 @pytest.mark.parametrize(
     "columns",
     [

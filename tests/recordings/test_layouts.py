@@ -117,7 +117,6 @@ LAYOUTS = {
     "pandas with a nameless index": FRAME.set_index("time").rename_axis(None).to_csv(),
     "Swedish": localised("×10^", "−"),
     "Slovenian": localised("e", "−"),
-    "Swedish, garbled by a spreadsheet": localised("×10^", "−").encode().decode("cp1252"),
     "Estonian": localised("·10^", "−"),
     "Ukrainian": localised("\u0415"),
     "Hebrew": localised(minus="\u200e-", digits="0123456789."),

@@ -10,7 +10,19 @@ import pytest
 
 from gaitauth.recordings import limits, read_recording
 from gaitauth.runtime.errors import ReadError
-from tests.recordings.logs import assert_is_the_motion, plain, save, tarred, zipped
+from tests.recordings.logs import (
+    ACC,
+    GYRO,
+    PLAIN_HEADER,
+    TIME_S,
+    assert_is_the_motion,
+    plain,
+    rows_of,
+    said,
+    save,
+    tarred,
+    zipped,
+)
 
 
 def nested(depth):
@@ -19,7 +31,7 @@ def nested(depth):
 
 def test_zips_nest_up_to_the_limit(tmp_path):
     assert_is_the_motion(read_recording(save(tmp_path, {"a.zip": nested(limits.MAX_ARCHIVE_DEPTH)})))
-    with pytest.raises(ReadError, match="nest past the limit"):
+    with pytest.raises(ReadError, match="limit of 3 nested archives"):
         read_recording(save(tmp_path, {"a.zip": nested(limits.MAX_ARCHIVE_DEPTH + 1)}))
 
 
@@ -77,11 +89,19 @@ def test_limits_hold_inside_containers(limit, content, tmp_path, monkeypatch):
         read_recording(save(tmp_path, {"walk": content}))
 
 
-def test_a_far_off_cell_does_not_fill_the_memory(tmp_path):
+@pytest.mark.parametrize("place", ["XFD1048576", "AX1000000", "XFD3", "B900000"])
+def test_a_far_off_cell_costs_nothing(place, tmp_path, monkeypatch):
     book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1000000"] = 1, 2
+    for row in [PLAIN_HEADER.split(","), *rows_of(TIME_S, ACC, GYRO)]:
+        book.active.append(row)
+    book.active[place] = "a note"
     book.save(tmp_path / "walk.xlsx")
-    with pytest.raises(ReadError, match="far-off cells"):
+    monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 7 * 301)
+    recording = read_recording(tmp_path / "walk.xlsx")
+    assert_is_the_motion(recording)
+    assert "far from any table" in said(recording)
+    monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 7 * 300)
+    with pytest.raises(ReadError, match="cells in a sheet"):
         read_recording(tmp_path / "walk.xlsx")
 
 

@@ -33,18 +33,26 @@ def test_real_exports_match_their_index(real_data):
             np.testing.assert_allclose(recording.acc.mean(axis=0), expected, atol=0.1, err_msg=row.folder)
 
 
-def test_files_that_were_once_misread_match_their_index(real_data):
-    index = pd.read_csv(real_data / "reader-faults" / "index.csv")
+# Their fault lies in the signal, so the runtime's tests cover them.
+SIGNAL_FAULTS = ("gyroscope-", "slow-gyroscope", "held-values")
+
+
+@pytest.mark.parametrize("folder", ["reader-faults", "more-faults"])
+def test_files_that_were_once_misread_match_their_index(real_data, folder):
+    index = pd.read_csv(real_data / folder / "index.csv")
+    index = index[~index.file.str.startswith(SIGNAL_FAULTS)]
     assert len(index)
     for row in index.itertuples():
-        path = real_data / "reader-faults" / row.file
-        needs_rate = "--rate-hz" in row.what
+        path = real_data / folder / row.file
+        needs_rate = "ask for --rate-hz" in row.what or "give --rate-hz" in row.what
         if needs_rate or np.isnan(row.span_s):
-            with pytest.raises(ReadError, match=r"--rate-hz" if needs_rate else r"no gravity|wrote no rows"):
+            cause = "--rate-hz" if needs_rate else "no gravity|wrote no rows|hold no values"
+            with pytest.raises(ReadError, match=cause):
                 read_recording(path)
         if np.isnan(row.span_s):
             continue
         recording = read_recording(path, rate_hz=50 if needs_rate else None)
+        np.testing.assert_allclose(np.diff(recording.time_s), 0.02, atol=0.002, err_msg=row.file)
         found = [recording.duration_s, *recording.acc.mean(axis=0)]
         np.testing.assert_allclose(
             found, [row.span_s, row.mean_ax, row.mean_ay, row.mean_az], atol=0.011, err_msg=row.file

@@ -28,6 +28,7 @@ RESAVED = {
     "names repeated": PLAIN.replace("\n1.000", f"\n{PLAIN_HEADER}\n1.000"),
     "totals": PLAIN + "Total,1,2,3,4,5,6\n",
     "cut short": PLAIN + "6.000000,3.1",
+    "padded with zeros": PLAIN + "\0" * 4001,
     "quoted decimal commas": plain(number=lambda value: f'"{value:.5f}"'.replace(".", ",")),
     "thousands commas": IN_MS,
     "thousands points": IN_MS.translate(str.maketrans(",.", ".,")),

@@ -22,10 +22,8 @@ def on_clock_of(reference: Stream, stream: Stream) -> Stream:
         if our_s is None or their_s is None or (_starts_at_zero(our_s) and _starts_at_zero(their_s)):
             continue
         shift_s = _lead_s(their_s, stream) - _lead_s(our_s, reference)
-        title = stream.sensor.table.header[theirs[name]]
-        note = (
-            f"{stream.sensor.table.name!r} was moved by {shift_s:.3f} s, to line up by the clock {title!r}."
-        )
+        title, moving = stream.sensor.table.header[theirs[name]], stream.sensor.table.name
+        note = f"{moving!r} was moved by {shift_s:.3f} s, to line up by the clock {title!r}."
         shifted = replace(stream, time_s=stream.time_s + shift_s, notes=(*stream.notes, note))
         moved.append(shifted if abs(shift_s) > _SAME_S else stream)
         if moved[-1].time_s[0] < reference.time_s[-1] and reference.time_s[0] < moved[-1].time_s[-1]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from gaitauth.recordings.clocks.text import read_clock_text
 from gaitauth.recordings.columns import squash, time_unit_in
+from gaitauth.recordings.columns.times import is_time_step, rises
 from gaitauth.recordings.options import TIME_UNITS, Overrides
 from gaitauth.recordings.tables import Table
 from gaitauth.recordings.tables.numerals import MISSING
@@ -58,7 +59,8 @@ def read_fine_clock(table: Table, column: int) -> np.ndarray | None:
 
 
 def _counts_rows(stamps: np.ndarray) -> bool:
-    return bool(len(stamps) > _FEW_ROWS and stamps[0] < 1e9 and (np.abs(np.diff(stamps)) == 1).all())
+    """A counter may jump, where rows were lost or it wrapped."""
+    return bool(len(stamps) > _FEW_ROWS and stamps[0] < 1e9 and np.mean(np.abs(np.diff(stamps)) == 1) > 0.9)
 
 
 def _stated_times(table: Table, period_s: float) -> tuple[np.ndarray, str]:
@@ -71,7 +73,7 @@ def _stated_times(table: Table, period_s: float) -> tuple[np.ndarray, str]:
                 places = np.append(0, steps.cumsum())
     return (
         places * period_s,
-        f"There are no time stamps, so rows are {1000 * period_s:g} ms apart, as the title says.",
+        f"Without time stamps, rows are {1000 * period_s:g} ms apart, as the title says.",
     )
 
 
@@ -88,15 +90,17 @@ def _read_column(
     cells = [] if table.is_numeric(column) else table.texts(column)
     sample = [cell for cell in cells[:: len(cells) // 100 + 1] if cell]
     if 2 * sum(":" in cell for cell in sample) > len(sample):
-        stamps, unit, note = (
-            read_clock_text(table, column, cells),
-            "s",
-            f"Time is the clock text in {name!r}.",
-        )
+        stamps, unit = read_clock_text(table, column, cells), "s"
+        note = f"Time is the clock text in {name!r}, carried on past midnight and any change of summer time."
     elif len(set(sample)) in (1, 2) and len(sample) > 2:  # a date beside the time of day
         return None
     else:
         stamps, note = table.numbers(column), ""
+    # In one sensor's share of a log, the row before may be another sensor's.
+    if is_time_step(name) and not rises(stamps):
+        if np.sum(np.diff(table.lines) > 1) > len(table) / 10 or (stamps < 0).any():
+            return None
+        stamps, name = np.nancumsum(stamps), f"{name}, added up"
     known = stamps[~np.isnan(stamps)]
     steps = np.abs(np.diff(known))
     if not steps.any():

@@ -13,8 +13,9 @@ _DAY_S = 86400.0
 _CLOCK = re.compile(
     r"(?P<date>[^:]{0,40}?[ T_])?(?:(?P<hours>\d\d?):)??(?P<minutes>\d\d?):(?P<seconds>\d\d?)"
     r"(?:[.,](?P<fraction>\d{1,12})|(?(hours):(?P<millis>\d{1,9})|(?!)))?"
-    r" ?(?P<half>[AP]M)? ?(?:Z|UTC|GMT|[A-Z]{3,4})?"
-    r"(?:(?P<sign>[-+])(?P<offset_hours>\d\d)(?::?(?P<offset_minutes>\d\d))?)?",
+    r"(?: ?(?P<half>[AP]M)\b)?"
+    r"(?: ?[A-Z]{0,4} ?(?P<sign>[-+])(?P<offset_hours>\d\d?)(?::?(?P<offset_minutes>\d\d))?)?"
+    r"(?: ?[\[(]?[A-Z][^:]{0,60})?",  # a zone's name
     re.IGNORECASE | re.ASCII,
 )
 _DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
@@ -51,7 +52,8 @@ def read_clock_text(table: Table, column: int, cells: list[str]) -> np.ndarray:
         if np.isnan(days).any():
             raise table.cell_error(stamped[np.isnan(days).argmax()], column, "has no readable date")
         seconds[stamped] += _DAY_S * days
-    return _unwrap(seconds, period_s)
+    seconds[stamped] = _unwrap(seconds[stamped], period_s)
+    return seconds
 
 
 def _time_of_day_s(letters: np.ndarray, fields: re.Match[str]) -> np.ndarray:
@@ -84,11 +86,12 @@ def _day_numbers(dates: list[str]) -> np.ndarray:
 
 
 def _unwrap(seconds: np.ndarray, period_s: float) -> np.ndarray:
-    """Carry on past midnight, or past the hour where the text has no hours."""
-    known = np.flatnonzero(~np.isnan(seconds))
-    steps = np.diff(seconds[known])
+    """Carry on past midnight, the hour where the text has no hours, and a change of summer time."""
+    steps = np.diff(seconds)
     turns = np.round(-steps / period_s)
     turns[(np.abs(steps + turns * period_s) > _WRAP_TOLERANCE_S) | (np.abs(turns) > 2)] = 0
     turns[np.cumsum(turns) < 0] = 0  # a jump ahead is a gap, unless it undoes a wrap
-    seconds[known[1:]] += period_s * np.cumsum(turns)
+    # Zones' letters are ambiguous, so summer time is told by its jump: one hour, on the hour.
+    is_change = (np.abs(np.abs(steps) - 3600) < 2) & (seconds[1:] % 3600 < 2) & (turns == 0)
+    seconds[1:] += np.cumsum(period_s * turns - 3600 * np.sign(steps) * is_change)
     return seconds

@@ -41,31 +41,27 @@ class _Labels:
     codes: np.ndarray
     tags: list[str]
 
-    @classmethod
-    def of(cls, table: Table, column: int) -> "_Labels":
-        return cls(table.header[column], *table.categories(column))
-
     @property
     def alternates(self) -> bool:
-        return int(np.count_nonzero(np.diff(self.codes))) >= max(
-            _MIN_SWITCHES, _MIN_SWITCH_SHARE * len(self.codes)
-        )
+        switches = int(np.count_nonzero(np.diff(self.codes)))
+        return switches >= max(_MIN_SWITCHES, _MIN_SWITCH_SHARE * len(self.codes))
+
+    @property
+    def may_hold_sensors(self) -> bool:
+        return not squash(self.title) or bool(_SENSOR_COLUMN.search(squash(self.title)))
 
     def names_sensors(self) -> bool:
         """An initial counts only if the rows alternate: "A" may as well be an activity."""
         named = [tag for tag in self.tags if kind_of(tag) in _USEFUL]
+        has_word = any(len(tag) > 1 for tag in named)
         if self.alternates:
-            return any(len(tag) > 1 for tag in named) or {"a", "g"} <= {tag.lower() for tag in named}
-        return any(len(tag) > 1 for tag in named) and bool(
-            not self.title or _SENSOR_COLUMN.search(squash(self.title))
-        )
+            return has_word or {"a", "g"} <= {tag.lower() for tag in named}
+        return has_word and self.may_hold_sensors
 
     def android_names(self) -> list[str] | None:
         """None unless the tags must be Android's. A logger's own count runs 0, 1, 2 or 1, 2, 3."""
         stem = squash(self.title)
-        if not all(tag.isdecimal() and len(tag) < 7 for tag in self.tags) or (
-            stem and not _SENSOR_COLUMN.search(stem)
-        ):
+        if not self.may_hold_sensors or not all(tag.isdecimal() and len(tag) < 7 for tag in self.tags):
             return None
         numbers = set(map(int, self.tags))
         is_own_count = 0 in numbers or max(numbers, default=0) <= max(len(numbers), 3)
@@ -81,8 +77,8 @@ def split_events(table: Table) -> list[Table]:
         return [table]
     taken = {*named_time_columns(table), *(column for triple in triples for column in triple.columns)}
     labels = [
-        _Labels.of(table, column)
-        for column in range(len(table.header))
+        _Labels(title, *table.categories(column))
+        for column, title in enumerate(table.header)
         if column not in taken and _may_label(table, column, triples)
     ]
     labels = [each for each in labels if len(each.tags) <= min(limits.MAX_TABLES, max(len(table) // 4, 2))]
@@ -123,18 +119,14 @@ def _share_axes(triples: list[Sensor]) -> bool:
 
 def _may_label(table: Table, column: int, triples: list[Sensor]) -> bool:
     stem = squash(table.header[column])
-    if _DEVICE_COLUMN.search(stem):
-        return True
-    return _share_axes(triples) and bool(
-        not triples or _SENSOR_COLUMN.search(stem) or not table.is_numeric(column)
-    )
+    if _DEVICE_COLUMN.search(stem) or not _share_axes(triples):
+        return bool(_DEVICE_COLUMN.search(stem))
+    return bool(not triples or _SENSOR_COLUMN.search(stem) or not table.is_numeric(column))
 
 
 def _leaps_with(labels: _Labels, sensor: Sensor) -> bool:
     """Whether the readings leap where the label changes. They do not for a label such as the foot in stance."""
-    values = np.column_stack([sensor.table.loose_numbers(column) for column in sensor.columns]).clip(
-        -1e9, 1e9
-    )
+    values = np.column_stack([sensor.table.loose_numbers(each).clip(-1e9, 1e9) for each in sensor.columns])
     by_label = values[np.argsort(labels.codes, kind="stable")]
     across = np.abs(np.diff(values, axis=0)).sum(axis=1)[np.diff(labels.codes) != 0]
     within = np.abs(np.diff(by_label, axis=0)).sum(axis=1)

@@ -14,12 +14,8 @@ def apply_columns(tables: list[Table], names: tuple[str, ...]) -> list[Table]:
     """The tables, renamed where `names` fit them. They must fit one."""
     headers = [_picked(table, names) for table in tables]
     if not any(headers) and "=" not in names[0]:
-        headerless = [
-            table for table in tables if not any(table.header) and kind_of(table.name) is not Kind.OTHER
-        ]
-        fitting = headerless or [
-            table for table in tables if len(tables) == 1 or len(table.header) == len(names)
-        ]
+        nameless = [each for each in tables if not any(each.header) and kind_of(each.name) is not Kind.OTHER]
+        fitting = nameless or [each for each in tables if len(tables) == 1 or len(each.header) == len(names)]
         headers = [_in_order(table, names) if table in fitting else None for table in tables]
     if tables and not any(headers):
         widest = max(tables, key=lambda table: len(table.header))
@@ -28,16 +24,12 @@ def apply_columns(tables: list[Table], names: tuple[str, ...]) -> list[Table]:
             f"{widest.label}: --columns (columns=) {','.join(names)!r} does not fit its "
             f"{len(widest.header)} columns, which have {own}"
         )
-    return [
-        replace(
-            table,
-            header=header,
-            remarks=(f"The columns of {table.name!r} are {','.join(header)!r}, as given.",),
-        )
-        if header
-        else table
-        for table, header in zip(tables, headers, strict=True)
-    ]
+    return [_renamed(table, new) if new else table for table, new in zip(tables, headers, strict=True)]
+
+
+def _renamed(table: Table, header: tuple[str, ...]) -> Table:
+    remark = f"The columns of {table.name!r} are {','.join(header)!r}, as given."
+    return replace(table, header=header, remarks=(remark,))
 
 
 def _in_order(table: Table, names: tuple[str, ...]) -> tuple[str, ...] | None:
@@ -66,9 +58,8 @@ def _find(table: Table, name: str, by_number: bool) -> int | None:
         own = [spelling(each) for each in table.header]
         if spelling(name) and own.count(spelling(name)) == 1:
             return own.index(spelling(name))
-    return (
-        int(name) - 1 if by_number and name.isdecimal() and 0 < int(name[:9]) <= len(table.header) else None
-    )
+    is_number = by_number and name.isdecimal() and 0 < int(name[:9]) <= len(table.header)
+    return int(name) - 1 if is_number else None
 
 
 def _with_unit(role: str, own: str) -> str:

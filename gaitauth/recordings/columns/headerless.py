@@ -11,7 +11,7 @@ from gaitauth.runtime.errors import ReadError
 
 _SAMPLE_ROWS = 20_000
 _MOST_STATUS_VALUES = 8
-_MAX_JUMP_SHARE = 0.005
+_MAX_JUMP_SHARE = 0.05  # of steps, as where batches come late
 _MAX_GYRO_STEADINESS = 0.4  # the mean vector's size over the mean size; gravity's is near 1
 _MAX_GYRO_BIAS = 0.3
 _MAX_AGREEMENT = 0.9  # with the accelerometer; linear acceleration's is near 1

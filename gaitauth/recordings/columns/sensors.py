@@ -59,9 +59,8 @@ class Sensor:
         return time_columns(self.table, self.group, self.kind, min(self.columns))
 
     def __str__(self) -> str:
-        return (
-            f"{', '.join(repr(self.table.header[column]) for column in self.columns)} of {self.table.name!r}"
-        )
+        names = ", ".join(repr(self.table.header[column]) for column in self.columns)
+        return f"{names} of {self.table.name!r}"
 
 
 def find_sensors(table: Table) -> list[Sensor]:
@@ -82,9 +81,8 @@ def find_triples(table: Table) -> list[Sensor]:
             found = [_sensor(table, triple, group) for triple in zip(*namesakes, strict=False)]
             if not found or (axes != "xyz" and not _is_vouched_for(found[0], axes, before + after, by_stem)):
                 continue
-            if found[0].kind is not Kind.UNNAMED or not _is_quaternion(
-                found[0], by_stem.get(f"{before}w{after}")
-            ):
+            w_columns = by_stem.get(f"{before}w{after}")
+            if found[0].kind is not Kind.UNNAMED or not _is_quaternion(found[0], w_columns):
                 _require_distinct(found, sum(map(len, namesakes)))
                 sensors += found
             for axis in axes:
@@ -121,10 +119,8 @@ def _is_quaternion(sensor: Sensor, w_columns: list[int] | None) -> bool:
 
 def _require_distinct(namesakes: list[Sensor], column_count: int) -> None:
     first = namesakes[0]
-    if (
-        first.kind is not Kind.OTHER
-        and 3 * len({(each.kind, each.unit) for each in namesakes}) < column_count
-    ):
+    distinct = {(each.kind, each.unit) for each in namesakes}
+    if first.kind is not Kind.OTHER and 3 * len(distinct) < column_count:
         raise ReadError(
             f"{first.table.label}: the column names {first} are not unique; "
             "delete the copies, or name the columns in order with --columns (columns=)"
@@ -134,9 +130,8 @@ def _require_distinct(namesakes: list[Sensor], column_count: int) -> None:
 def _sensor(table: Table, columns: tuple[int, ...], group: str) -> Sensor:
     units = {split_unit(table.header[column])[1] for column in columns} - {""}
     is_gyro_file = not group and kind_of(table.name) is Kind.GYROSCOPE
-    units = units or {
-        *map(standard_unit, _UNIT_IN_GROUP.findall(squash(table.name) if is_gyro_file else group))
-    }
+    named = _UNIT_IN_GROUP.findall(squash(table.name) if is_gyro_file else group)
+    units = units or set(map(standard_unit, named))
     if len(units & UNITS) > 1:
         raise ReadError(
             f"{table.label}: the axes of one sensor have different units: {', '.join(sorted(units))}"

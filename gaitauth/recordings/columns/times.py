@@ -1,5 +1,7 @@
 """Which columns hold time."""
 
+import re
+
 import numpy as np
 
 from gaitauth.recordings.columns.names import Kind, kind_of, pattern, split_unit
@@ -8,33 +10,40 @@ from gaitauth.recordings.tables import Table
 from gaitauth.runtime.errors import ReadError
 
 _TIME = pattern("time|stamp|elapsed|date|clock|epoch?|zeit|tiempo|tempo|temps|yyyy|время|时间|時間|時刻|시간")
-_NOT_TIME = pattern("zone|delta|diff|step|interval|update")
-_WHOLE_NAMES = ("t", "ts", "tid", "tijd", "czas", "cas", "aika", "zaman", "час")
-_SENSORS_T = pattern("ts?(acc|gyr)[a-w]*|(acc|accel|gyro?)ts?")
+_STEP = pattern(r"delta|diff|interval|period|step(?!s)|since(last|prev)|^[dδ]t(?![a-l])")
+_NOT_TIME = pattern("zone|update", _STEP.pattern)
+_WORD = re.compile(r"(?i)(?<![a-z])(t|ts|tid|tijd|czas|cas|aika|zaman|час)(?![^\W\d_])")
+_SENSORS_T = pattern("ts?(acc|gyr)[a-w]*|(acc|accel|gyro?)ts?|[a-z]*(sensor|event)ts")
+_SAMPLED = pattern("elapsed|sincestart|sensor|event|hardware|^hw|captur")  # and not received or written
 _INDEX_NAMES = ("", "axis", "index", "unnamed0")  # what pandas writes above its index
 
 
 def time_unit_in(name: str) -> str:
     stem, unit = split_unit(name)
-    for candidate in (
-        unit,
-        standard_unit(stem),
-        standard_unit(_TIME.split(stem)[-1]),
-        standard_unit(stem[:7]),
-    ):
+    for candidate in (unit, *map(standard_unit, (stem, _TIME.split(stem)[-1], stem[:7]))):
         if candidate in TIME_UNITS and not (candidate == "s" and stem.endswith(("stamps", "times"))):
             return candidate
     return ""
+
+
+def is_time_step(name: str) -> bool:
+    """Whether the name may stand for the time since the row before. A bare "step" may count strides."""
+    stem = split_unit(name)[0]
+    return bool(_STEP.search(stem) and ("step" not in stem or _TIME.search(stem) or time_unit_in(name)))
+
+
+def _has_time_word(name: str) -> bool:
+    """As in "sensor_ts" and "T [s]", but not "B (T)"."""
+    return bool(_WORD.search(re.sub(r"[\[(].*", "", name)))
 
 
 def named_time_columns(table: Table) -> list[int]:
     return [
         column
         for column, (stem, _) in enumerate(map(split_unit, table.header))
-        if stem in _WHOLE_NAMES
-        or _SENSORS_T.fullmatch(stem)
+        if _SENSORS_T.fullmatch(stem)
         or standard_unit(stem) in TIME_UNITS
-        or (_TIME.search(stem) and not _NOT_TIME.search(stem))
+        or ((_TIME.search(stem) or _has_time_word(table.header[column])) and not _NOT_TIME.search(stem))
     ]
 
 
@@ -49,13 +58,14 @@ def time_columns(table: Table, group: str = "", kind: Kind | None = None, first_
             order = 0
         elif kind and its_kind is not Kind.UNNAMED:  # another sensor's
             order = 3
-        elif "elapsed" in stem or "sincestart" in stem:
+        elif _SAMPLED.search(stem):
             order = 1
         else:
             order = 3 if owner not in ("", "logging") and len(owner) > 3 else 2
         return order, first_axis < column, abs(first_axis - column)
 
-    return sorted(named_time_columns(table) or _unnamed_time_columns(table), key=rank)
+    steps = [column for column, name in enumerate(table.header) if is_time_step(name)]
+    return sorted(named_time_columns(table) or _unnamed_time_columns(table) or steps, key=rank)
 
 
 def rises(values: np.ndarray) -> bool:
@@ -74,8 +84,6 @@ def _unnamed_time_columns(table: Table) -> list[int]:
             except ReadError:
                 found += [column] if ":" in table.texts(column)[0] else []
                 continue
-            is_row_number = (
-                not unit and np.array_equal(values, values.round()) and np.nanmin(values, initial=1e9) < 1e9
-            )
+            is_row_number = not unit and not (values % 1).any() and np.nanmin(values, initial=1e9) < 1e9
             found += [column] if rises(values) and not is_row_number else []
     return found

@@ -22,6 +22,7 @@ _MAX_RAD_S = 200.0  # phones clip at 70 rad/s or less
 # A sensor's range is stated in dps, whatever unit its readings have.
 _RANGE = re.compile(r"range|scale|sensitiv|resolution|\d ?(m?dps|deg|°|rad|rpm)", re.IGNORECASE)
 _NO_AXIS = re.compile("bias|time|accuracy|total|abs|mag|norm|mean|std|max|min|temp")
+_TURN = re.compile("^rot|rotation|turn|spin")
 _UNKNOWN_SCALE = re.compile(r"lsb|count|adc|bits?$|^m?v$|^rps$|./.")
 
 
@@ -66,6 +67,9 @@ def find_rotation(export: Export, acceleration: Acceleration, notes: list[str]) 
 def _gyroscope(export: Export, acceleration: Acceleration) -> Stream | None:
     streams = export.streams(Kind.GYROSCOPE, uncalibrated=False) or export.streams(Kind.GYROSCOPE)
     streams = [stream for stream in streams if not _is_gravity(stream, acceleration.stream)]
+    # "Rotation" may also be an attitude, which holds steady where a rate averages out.
+    turns = (each for each in export.sensors if each.kind is Kind.UNNAMED and _TURN.search(each.name))
+    streams = streams or [each for each in map(export.stream, turns) if each and steady_pull(each)[1] < 0.4]
     alongside = [stream for stream in streams if stream.sensor.table is acceleration.stream.sensor.table]
     return export.aligned(choose(alongside or streams, export), acceleration.stream) if streams else None
 

@@ -21,25 +21,20 @@ from gaitauth.runtime.errors import ReadError
 
 _CHUNK_ROWS = 100_000
 _SPARE_COLUMNS = 64
-_CONTROL = re.compile("[\x00-\x08\x0e-\x19\ue000-\uf8ff]")
 _COMMENT = COMMENT.pattern.encode() + b".*"
-_SUMMARY = re.compile(rb'\n"?(?:totals?|sum|average|mean):?"?[,;\t| ].*', re.IGNORECASE)
-_SUMMARY_ROWS = 3
+_TOTALS = re.compile(rb'(?i)(?:\n"?(?:totals?|sum|average|mean):?"?[,;\t| ].*)+[\n,;\t| ]*\Z')
+_MOST_TOTALS = 3
 
 
 def plain_lines(data: bytes, label: str) -> str:
-    """The text of a file, with a line feed for every kind of line end."""
-    text = to_text(data, label)
+    """The text of a file, with a line feed for every kind of line end, less the zeros that may pad it."""
+    text = to_text(data[: (len(data.rstrip(b"\0")) + 3) // 4 * 4 or None], label).rstrip("\0\x1a")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_delimited(member: Member, name: str, delimiter: str | None = None) -> list[Table]:
     """The one table in a text file, or none if it is blank."""
     head = plain_lines(member.head(), member.label)
-    if len(_CONTROL.findall(head.rstrip("\0") or head)) > len(head) / 50:
-        raise ReadError(
-            f"{member.label}: not text, JSON, a spreadsheet or a zip; export the recording as CSV"
-        )
     if member.size > limits.HEAD_BYTES:
         head = head.rpartition("\n")[0]
         if not head:
@@ -47,8 +42,7 @@ def read_delimited(member: Member, name: str, delimiter: str | None = None) -> l
     layout = find_layout(head.replace("\0", ""), delimiter)
     if layout is None:
         return []
-    if len(layout.header) > limits.MAX_COLUMNS:
-        raise ReadError(f"{member.label}: more than the limit of {limits.MAX_COLUMNS:,} columns")
+    limits.check(len(layout.header), limits.MAX_COLUMNS, "columns", member.label)
     load = partial(parse_rows, member, layout)
     table = Table(name, member.label, layout.header, layout.preamble, layout.decimal, load)
     return [replace(table, free_text_at_end=layout.is_ragged)]
@@ -57,10 +51,7 @@ def read_delimited(member: Member, name: str, delimiter: str | None = None) -> l
 def parse_rows(member: Member, layout: Layout) -> Body:
     data, notes = _rows_only(member, layout)
     line_count = data.count(b"\n")
-    if line_count > limits.MAX_ROWS:
-        raise ReadError(
-            f"{member.label}: more than the limit of {limits.MAX_ROWS:,} rows; split the recording"
-        )
+    limits.check(line_count, limits.MAX_ROWS, "rows", member.label)
     width = _width(data, layout, member.label)
     frame = _parse(data, layout, width, member.label, na_values=MISSING, decimal=layout.decimal)
     starts = np.arange(len(frame)) if len(frame) == line_count else _row_starts(data, layout, member.label)
@@ -68,33 +59,28 @@ def parse_rows(member: Member, layout: Layout) -> Body:
     lines = starts[: len(frame)] + layout.skipped_lines + 1
 
     def read_text(column: int) -> pd.Series:
-        return _parse(_rows_only(member, layout)[0], layout, width, member.label, column, dtype=object)[
-            column
-        ]
+        text = _rows_only(member, layout)[0]
+        return _parse(text, layout, width, member.label, column, dtype=object)[column]
 
     return Body(frame if filled.all() else frame[filled], lines[filled], read_text, notes)
 
 
 def _rows_only(member: Member, layout: Layout) -> tuple[bytes, tuple[str, ...]]:
-    """The text below the names, with comments, repeated names and closing totals made blank lines."""
-    data = plain_lines(member.read(), member.label).encode().rstrip(b"\0\x1a")
-    start = 0
-    for _ in range(layout.skipped_lines):
-        start = data.find(b"\n", start) + 1 or len(data)
-    notes = []
-    names = re.escape(layout.header_line.encode())
-    data = re.sub(rb"\n(?:%b|%b|[ \t]+)(?=\n)" % (_COMMENT, names or b"#"), b"\n", b"\n%b\n" % data[start:])
+    """The text below the names, with comments, markers, repeated names and closing totals made blank."""
+    data = plain_lines(member.read(), member.label).encode()
+    data = b"".join(data.split(b"\n", layout.skipped_lines)[layout.skipped_lines :])
+    names, mark = re.escape(layout.header_line.encode() or b"#"), re.escape(layout.delimiter.encode())
+    # A marker, such as "@DATA" or "END", is a lone cell without digits.
+    marker = rb'[ \t]*[^\d\n\x80-\xff"%b]*%b*' % (mark, mark) if len(layout.header) > 2 else rb"[ \t]+"
+    data = re.sub(rb"\n(?:%b|%b|%b)(?=\n)" % (_COMMENT, names, marker), b"\n", b"\n%b\n" % data)
     if layout.delimiter != ";" and b";\n" in data[: limits.HEAD_BYTES]:  # some loggers close each row so
         data = data.replace(b";\n", b"\n")
     if b"\0" in data:  # pandas would end a number there
         data = data.replace(b"\0", "\ufffd".encode())
-    end = max(len(data) - 4096, 0)
-    if 0 < len(_SUMMARY.findall(data, end)) <= _SUMMARY_ROWS:
-        summary = _SUMMARY.search(data, end)
-        if summary and not _SUMMARY.sub(b"", data[summary.start() :]).strip(b"\n,;\t| "):
-            data = data[: summary.start() + 1]
-            notes.append("Left out the totals below the table.")
-    return data[1:], tuple(notes)
+    totals = _TOTALS.search(data, max(len(data) - 4096, 0))
+    if totals and totals[0].strip(b"\n,;\t| ").count(b"\n") < _MOST_TOTALS:
+        return data[1 : totals.start() + 1], ("Left out the totals below the table.",)
+    return data[1:], ()
 
 
 def _width(data: bytes, layout: Layout, label: str) -> int:
@@ -126,7 +112,6 @@ def _parse(
             skip_blank_lines=False,
             skipinitialspace=True,
             keep_default_na=False,
-            encoding_errors="replace",
             chunksize=_CHUNK_ROWS,
             low_memory=False,
             **options,
@@ -146,7 +131,7 @@ def _unclosed_quote(label: str, index: int, layout: Layout) -> ReadError:
 
 def _row_starts(data: bytes, layout: Layout, label: str) -> np.ndarray:
     """The line on which each row starts, where quoted cells hold line breaks."""
-    text = io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace", newline="\n")
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="\n")
     reader = csv.reader(text, delimiter=layout.delimiter, skipinitialspace=True)
     starts = [0]
     try:

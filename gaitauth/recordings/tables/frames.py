@@ -46,13 +46,9 @@ def read_parquet(member: Member) -> list[Table]:
 
 
 def _check_shape(rows: int, columns: int, label: str) -> None:
-    for count, limit, what in (
-        (rows, limits.MAX_ROWS, "rows"),
-        (columns, limits.MAX_COLUMNS, "columns"),
-        (rows * columns, limits.MAX_TYPED_CELLS, "cells"),
-    ):
-        if count > limit:
-            raise ReadError(f"{label}: more than the limit of {limit:,} {what}; split the recording")
+    limits.check(rows, limits.MAX_ROWS, "rows", label)
+    limits.check(columns, limits.MAX_COLUMNS, "columns", label)
+    limits.check(rows * columns, limits.MAX_TYPED_CELLS, "cells", label)
 
 
 def _joined(title: object) -> str:
@@ -69,9 +65,8 @@ def _typed(title: str, cells: pd.Series) -> tuple[str, pd.Series]:
     """Plain numbers or text. Dates and durations become seconds, and their title says so."""
     if cells.dtype.kind in "mM":
         origin = pd.Timestamp(0, tz=cells.dt.tz) if cells.dtype.kind == "M" else pd.Timedelta(0)
-        return f"{title.partition('(')[0].strip() or 'time'} (s)", (cells - origin).dt.total_seconds().astype(
-            float
-        )
+        name = title.partition("(")[0].strip() or "time"
+        return f"{name} (s)", (cells - origin).dt.total_seconds().astype(float)
     if cells.dtype.kind in "fiu":
         return title, cells if isinstance(cells.dtype, np.dtype) else cells.astype(float)
     return title, cells.astype(object)

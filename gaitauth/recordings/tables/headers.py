@@ -5,23 +5,20 @@ from statistics import median_high
 
 from gaitauth.recordings.tables.numerals import MISSING, is_number
 
-# Not comments: a spreadsheet's "#N/A" or "####", a number such as "#12", and a first column named "#".
-COMMENT = re.compile(r'"?(?:#(?![A-Z/0]+[!?,;\t]|#*"?[,;\t]|\d)|%|//|@ |```|;[A-Za-z ][^;\n]*(?![^\n]))')
+# Not comments: a spreadsheet's "#N/A" or "####", and a number such as "#12".
+COMMENT = re.compile(r'"?(?:#(?![A-Z/0]+[!?,;\t]|#+"?[,;\t]|\d)|%|//|@ |```|;[A-Za-z ][^;\n]*(?![^\n]))')
 
 _UNIT = re.compile(
     r"[\[(].*[\])]|-|[mnuµμ]?s|m?sec|m?g|px|deg|°|%|hz|[mc]?m|[uµμ]t|m?dps|rpm|\S{1,7}/\(?s\S{0,7}",
     re.IGNORECASE,
 )
-_MOST_ROWS_BELOW = 3
 
 Rows = list[list[str]]
 
 
 def uncommented(line: str) -> str:
     """A comment's text, less a label such as "Columns:"."""
-    return re.sub(
-        r"^[#%/@;]+\s*(?:(?:columns|fields|format|headers?)\s*[:=,]\s*)?", "", line, flags=re.IGNORECASE
-    )
+    return re.sub(r"(?i)^[#%/@;]+\s*(?:(?:columns|fields|format|headers?)\s*[:=,]\s*)?", "", line)
 
 
 def find_header(rows: Rows, comments: dict[int, list[str]], sample: Rows) -> int | None:
@@ -47,29 +44,31 @@ def find_header(rows: Rows, comments: dict[int, list[str]], sample: Rows) -> int
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def full_names(rows: Rows, at: int) -> tuple[list[str], int]:
+def full_names(rows: Rows, comments: dict[int, list[str]], at: int) -> tuple[list[str], int]:
     """The names, joined to any groups above and units below, and the index of the first row of data."""
+    kept = {index: row if index <= at or _is_units(row) else [] for index, row in comments.items()}
+    rows = [kept.get(index, row) for index, row in enumerate(rows)]
     names = list(rows[at])
-    if _repeats(names) and at > 0 and _count_filled(rows[at - 1]) > 1:
+    has_groups = at > 0 and _count_filled(rows[at - 1]) > 1
+    if has_groups and _repeats(names):
         group = ""
         for index, name in enumerate(names):
             group = (rows[at - 1][index:] or [""])[0] or group
-            names[index] = (
-                f"{group} {name}".strip() if name or index == 0 or rows[at - 1][index:] == [group] else ""
-            )
+            is_named = name or index == 0 or rows[at - 1][index:] == [group]
+            names[index] = f"{group} {name}".strip() if is_named else ""
     first = at + 1
-    for row in rows[first : first + _MOST_ROWS_BELOW]:
-        if not _is_units(row) and not (_names_axes(names) and _is_wording(row)):
+    for row in rows[first:]:
+        if any(row) and not _is_units(row) and not (_names_axes(names) and _is_wording(row)):
             break
-        _add_row_below(names, row)
+        if any(row[1:]) or _is_units(row):
+            _add_row_below(names, row)
+        elif any(row) and row[1:] and has_groups:  # pandas gives its index's name a row; others are markers
+            names[0] = row[0]
         first += 1
     return names, first
 
 
 def _add_row_below(names: list[str], row: list[str]) -> None:
-    if row[0] and not any(row[1:]) and not _is_units(row):  # pandas gives its index's name a row
-        names[0] = row[0]
-        return
     has_units, repeats = any(_UNIT.fullmatch(cell) for cell in row if cell != "-"), _repeats(names)
     for index, cell in enumerate(row[: len(names)]):
         if has_units and cell.strip("-") and not names[index].endswith((")", "]")):

@@ -33,32 +33,29 @@ def find_layout(head: str, delimiter: str | None = None) -> Layout | None:
     if not filled:
         return None
     last_lines = ([line for line in filled if not COMMENT.match(line)] or filled)[-_SAMPLE_ROWS:]
-    delimiter = delimiter or _find_delimiter(last_lines)
+    delimiter = delimiter or _find_delimiter(last_lines, head)
     rows = [_split(line, delimiter) for line in lines]
     sample = [_split(line, delimiter) for line in last_lines]
     comments = {
         at: _split_comment(line, delimiter, sample) for at, line in enumerate(lines) if COMMENT.match(line)
     }
+    hashed = [at for at in comments if rows[at][0] == "#"]
+    if len(hashed) == 1 and len(rows[hashed[0]]) == len(sample[-1]) and is_number(sample[-1][0]):
+        del comments[hashed[0]]  # "#" names a column of row numbers
     at = find_header(rows, comments, sample)
     if at is None:
         at = first = _first_data_row(rows, comments, sample)
-        widths = {
-            len(row) for index, row in enumerate(rows) if index >= at and any(row) and index not in comments
-        }
+        widths = {len(row) for index, row in enumerate(rows[at:], at) if any(row) and index not in comments}
         header, is_ragged = [""] * max(widths, default=1), len(widths) > 1
     else:
         # A line with an open quote is the start of a row of data, however few numbers it has.
         end = next((index for index in range(at + 1, len(lines)) if lines[index].count('"') % 2), len(lines))
-        header, first = full_names([comments.get(index, row) for index, row in enumerate(rows[:end])], at)
+        header, first = full_names(rows[:end], comments, at)
         is_ragged = False
     cells = [cell for row in (*rows[first : first + _SAMPLE_ROWS], *sample) for cell in row]
     has_commas = delimiter != "," and any("," in cell and is_number(cell) for cell in cells)
     decimal = decimal_mark(cells, "," if has_commas else ".")
-    remarks = [
-        line
-        for index, line in enumerate(lines)
-        if line.strip() and index != at and (index < at or index in comments)
-    ]
+    remarks = [line for n, line in enumerate(lines) if line.strip() and n != at and (n < at or n in comments)]
     header_line = lines[at] if any(header) else ""
     return Layout(delimiter, decimal, tuple(header), header_line, tuple(remarks), first, is_ragged)
 
@@ -77,13 +74,13 @@ def _split_comment(line: str, delimiter: str, sample: list[list[str]]) -> list[s
     return next((cells for cells in splits if len(cells) == len(sample[-1])), splits[0])
 
 
-def _find_delimiter(lines: list[str]) -> str:
+def _find_delimiter(lines: list[str], head: str) -> str:
     """The delimiter, found on most lines, that frees the most numbers; or else the most cells."""
 
-    def score(delimiter: str) -> tuple[int, int]:
+    def score(delimiter: str) -> tuple[int, int, int]:
         rows = [_split(line, delimiter) for line in lines if delimiter in line]
         cells = [cell for row in rows for cell in row] if 2 * len(rows) > len(lines) else []
-        return sum(map(is_number, cells)), sum(map(len, rows))
+        return sum(map(is_number, cells)), sum(map(len, rows)), head.count(delimiter)
 
     scores = {delimiter: score(delimiter) for delimiter in _DELIMITERS}
     best = max(scores, key=scores.__getitem__)
@@ -93,23 +90,13 @@ def _find_delimiter(lines: list[str]) -> str:
 def _first_data_row(rows: list[list[str]], comments: dict[int, list[str]], sample: list[list[str]]) -> int:
     """The first row that has the numbers of the rows further down, and no more words."""
 
-    def count_numbers(row: list[str]) -> int:
-        return sum(map(is_number, row))
+    def count(row: list[str]) -> tuple[int, int]:
+        numbers = sum(map(is_number, row))
+        return numbers, sum(map(bool, row)) - numbers
 
-    def count_words(row: list[str]) -> int:
-        return sum(map(bool, row)) - count_numbers(row)
-
-    numbers = list(map(count_numbers, sample))
-    fewest_numbers, most_words = (
-        min(median_high(numbers), max(3, min(numbers))),
-        max(map(count_words, sample)),
-    )
-    for index, row in enumerate(rows):
-        if (
-            index not in comments
-            and any(row)
-            and count_numbers(row) >= fewest_numbers
-            and count_words(row) <= most_words
-        ):
+    usual_numbers, usual_words = zip(*map(count, sample), strict=True)
+    fewest = min(median_high(usual_numbers), max(3, min(usual_numbers)))
+    for index, (numbers, words) in enumerate(map(count, rows)):
+        if index not in comments and any(rows[index]) and numbers >= fewest and words <= max(usual_words):
             return index
     return len(rows) - 1

@@ -22,16 +22,12 @@ _SYMBOLS = str.maketrans(
 )
 # "times ten to the", Arabic's word for it, and a Cyrillic E.
 _EXPONENT = re.compile(r"(?<=\d)(?: ?[×·⋅x*] ?10\^?|[\u0627\u0623]\u0633|[\u0415\u0435])(?=[-+]?\d+$)")
-# What those symbols become when UTF-8 is taken for Windows-1252, as a spreadsheet takes it.
-_GARBLED = {symbol.encode().decode("cp1252"): symbol for symbol in "−×·\u0415\u200e"}
 _LONGEST = 400  # characters; bounds the time spent on one cell
 
 
 def tidy(cell: str) -> str:
     """The cell in plain characters, with a minus sign in front however it was written."""
     if not cell.isascii():
-        for garbled, symbol in _GARBLED.items():
-            cell = cell.replace(garbled, symbol)
         cell = unicodedata.normalize("NFKC", cell).translate(_SYMBOLS).strip()
     if "^" in cell or not cell.isascii():
         cell = _EXPONENT.sub("e", cell)

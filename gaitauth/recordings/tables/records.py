@@ -43,12 +43,9 @@ def read_records(member: Member) -> list[Table]:
                     name = record.pop("sensor").strip()
                 if name not in sensors:
                     sensors[name] = _Rows()
+                    limits.check(len(sensors), limits.MAX_TABLES, "sensors", member.label)
                 sensors[name].add(flatten(record), number)
-                if len(sensors) > limits.MAX_TABLES or len(sensors[name].keys) > limits.MAX_COLUMNS:
-                    raise ReadError(
-                        f"{member.label}, record {number}: past the limit of {limits.MAX_TABLES} sensors "
-                        f"or {limits.MAX_COLUMNS:,} keys"
-                    )
+                limits.check(len(sensors[name].keys), limits.MAX_COLUMNS, "keys", member.label)
     except json.JSONDecodeError as error:
         raise ReadError(
             f"{member.label}, line {error.lineno}, column {error.colno}: the JSON is damaged or cut short "
@@ -65,11 +62,9 @@ def _values(member: Member) -> Iterator[Any]:
     head = plain_lines(member.head(), member.label)
     opening = _OPENING.match(head)
     position, in_array = (opening.end(), bool(opening[1])) if opening else (0, False)
-    if member.size > limits.MAX_WRAPPED_JSON_BYTES and not in_array and not _ONE_A_LINE.search(head):
-        raise ReadError(
-            f"{member.label}: one JSON object is past the limit of {limits.MAX_WRAPPED_JSON_BYTES:,} bytes; "
-            "export an array of records, or CSV"
-        )
+    if not in_array and not _ONE_A_LINE.search(head):
+        cure = "export an array of records, or CSV"
+        limits.check(member.size, limits.MAX_WRAPPED_JSON_BYTES, "bytes in one object", member.label, cure)
     text = plain_lines(member.read(), member.label)
     decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).raw_decode
     while not (text.startswith("]", position) if in_array else position == len(text)):

@@ -2,12 +2,15 @@
 
 import csv
 import io
+import math
 import re
 import zipfile
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import cache
 
-from python_calamine import CalamineWorkbook
+import numpy as np
+from python_calamine import CalamineSheet, CalamineWorkbook
 
 from gaitauth.recordings import limits
 from gaitauth.recordings.members import ZIP_MAGIC, Member, check_expansion
@@ -15,32 +18,32 @@ from gaitauth.recordings.tables.delimited import read_delimited
 from gaitauth.recordings.tables.table import Table
 from gaitauth.runtime.errors import ReadError
 
+_CELL = re.compile(rb'<((?:\w+:)?c) [^>]*?\br="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>.*?</\1>', re.DOTALL)
+_LONG_REPEAT = re.compile(rb'(?<=s-repeated=")\d{3,}')  # how ods stores empty rows and columns
+_FAR = 50  # rows or columns
+_MOST_STRAYS = 3
+
 
 def read_sheets(member: Member) -> list[Table]:
     """A table for each sheet that is not empty."""
-    tables = []
-    for name, text in _sheets_as_csv(member).items():
+    tables, notes = [], set[str]()
+    for name, text in _sheets_as_csv(member, notes).items():
         sheet = Member.from_bytes(text, name, f"{member.label}, sheet {name!r}")
-        tables += [replace(table, row_word="row") for table in read_delimited(sheet, name, ",")]
-    if len(tables) == 1 and re.fullmatch(
-        r"(sheet|tabelle|feuil|hoja|data) ?\d*", tables[0].name, re.IGNORECASE
-    ):
+        tables += [
+            replace(each, row_word="row", remarks=(*notes,)) for each in read_delimited(sheet, name, ",")
+        ]
+    if len(tables) == 1 and re.fullmatch(r"(?i)(sheet|tabelle|feuil|hoja|data) ?\d*", tables[0].name):
         return [replace(tables[0], name=member.stem)]
     return tables
 
 
-def _sheets_as_csv(member: Member) -> dict[str, bytes]:
-    data = member.read()
+def _sheets_as_csv(member: Member, notes: set[str]) -> dict[str, bytes]:
+    file = io.BytesIO(member.read())
     try:
-        if data.startswith(ZIP_MAGIC):
-            _check_extent(data, member.label)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        if len(book.sheet_names) > limits.MAX_TABLES:
-            raise ReadError(f"{member.label}: more than the limit of {limits.MAX_TABLES} sheets")
-        return {
-            name: _as_csv(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
-            for name in book.sheet_names
-        }
+        is_zip = member.head().startswith(ZIP_MAGIC)
+        book = CalamineWorkbook.from_filelike(_compacted(file, member, notes) if is_zip else file)
+        limits.check(len(book.sheet_names), limits.MAX_TABLES, "sheets", member.label)
+        return {name: _as_csv(book.get_sheet_by_name(name)) for name in book.sheet_names}
     except (ReadError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException as error:  # calamine's panics are not Exceptions
@@ -49,27 +52,48 @@ def _sheets_as_csv(member: Member) -> dict[str, bytes]:
         ) from error
 
 
-def _check_extent(data: bytes, label: str) -> None:
-    """A sheet is loaded as a full grid, so one far-off cell could take all memory."""
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    check_expansion(sum(part.file_size for part in archive.infolist()), len(data), label)
-    for part in archive.namelist():
-        if part.startswith("xl/worksheets/"):
-            xml = archive.read(part)
-            columns = 0
-            for letter in max(set(re.findall(rb' r="([A-Z]+)', xml)), key=lambda s: (len(s), s), default=b""):
-                columns = 26 * columns + letter - ord("@")
-            rows = max(map(int, re.findall(rb' r="(\d+)"', xml)), default=0)
-            if rows * columns > limits.MAX_SHEET_CELLS:
-                raise ReadError(
-                    f"{label}: a sheet spans more than the limit of {limits.MAX_SHEET_CELLS:,} cells; "
-                    "delete the far-off cells, or save it as CSV"
-                )
+def _compacted(file: io.BytesIO, member: Member, notes: set[str]) -> io.BytesIO:
+    """A copy of an xlsx or ods without far-off cells, since calamine allocates the grid that spans them."""
+    copy = io.BytesIO()
+    with zipfile.ZipFile(file) as source, zipfile.ZipFile(copy, "w") as target:
+        check_expansion(sum(part.file_size for part in source.infolist()), member.size, member.label)
+        for part in source.namelist():
+            xml = _LONG_REPEAT.sub(b"99", source.read(part))
+            is_sheet = part.startswith("xl/worksheets/")
+            target.writestr(part, _without_strays(xml, member.label, notes) if is_sheet else xml)
+    copy.seek(0)
+    return copy
 
 
-def _as_csv(rows: list[list]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_one_line, row) for row in rows)
+def _without_strays(xml: bytes, label: str, notes: set[str]) -> bytes:
+    found = ((int(cell[3]), _column_number(cell[2])) for cell in _CELL.finditer(xml))
+    places = np.fromiter(found, np.dtype((np.int32, 2)))
+    strays = _is_far(places[:, 0]) | _is_far(places[:, 1])
+    span = math.prod(places[~strays].max(axis=0, initial=0).tolist())
+    limits.check(span, limits.MAX_SHEET_CELLS, "cells in a sheet", label, "save it as CSV")
+    if not strays.any():
+        return xml
+    notes.add("Left out cells that lie far from any table.")
+    is_stray = iter(strays)
+    return _CELL.sub(lambda cell: b"" if next(is_stray) else cell[0], xml)
+
+
+@cache
+def _column_number(letters: bytes) -> int:
+    return 26 * _column_number(letters[:-1]) + letters[-1] - ord("@") if letters else 0
+
+
+def _is_far(places: np.ndarray) -> np.ndarray:
+    """Which cells lie, with hardly any others, between long runs of empty rows or columns."""
+    distinct, index = np.unique(places, return_inverse=True)
+    groups = np.cumsum(np.diff(distinct, prepend=0) > _FAR)[index]
+    return (groups > 0) & (np.bincount(groups)[groups] <= _MOST_STRAYS)
+
+
+def _as_csv(sheet: CalamineSheet) -> bytes:
+    text, margin = io.StringIO(), [""] * (sheet.start or (0, 0))[1]
+    rows = ([*margin, *map(_one_line, row)] if row.count("") < len(row) else [] for row in sheet.iter_rows())
+    csv.writer(text, lineterminator="\n").writerows(rows if sheet.start else ())
     return text.getvalue().encode()
 
 

@@ -80,6 +80,14 @@ class Table:
         body = replace(self._body, frame=self._body.frame[rows], lines=self.lines[rows])
         return replace(self, name=name, load=lambda: body)
 
+    def with_columns(self, added: dict[str, pd.Series]) -> "Table":
+        """The table with more columns of text, by name."""
+        old, width = self._body, len(self.header)
+        columns = {at: cells.to_numpy(object) for at, cells in enumerate(added.values(), width)}
+        frame = old.frame.iloc[:, :width].join(pd.DataFrame(columns, old.frame.index))
+        body = replace(old, frame=frame, read_text=lambda at: frame[at] if at >= width else old.read_text(at))
+        return replace(self, header=(*self.header, *added), load=lambda: body)
+
     def is_numeric(self, column: int) -> bool:
         """Whether every cell is a plainly written number or empty."""
         return self._body.frame[column].dtype.kind in "fiu"
@@ -93,42 +101,33 @@ class Table:
 
     def numbers(self, column: int) -> np.ndarray:
         """The cells as float64, NaN where empty or marked as missing. Anything else is an error."""
-        if self.is_numeric(column):
-            values = self._body.frame[column].to_numpy(np.float64)
-        else:
-            values, faulty = self._parse(column)
-            if faulty:
-                raise self.cell_error(faulty[0], column, "is not a number")
+        values, faulty = self._parse(column)
+        if faulty:
+            raise self.cell_error(faulty[0], column, "is not a number")
         if np.isinf(values).any():
             raise self.cell_error(int(np.isinf(values).argmax()), column, "is not a finite number")
         return values
 
     def loose_numbers(self, column: int) -> np.ndarray:
         """The cells as float64, NaN where they hold anything but a finite number."""
-        values = (
-            self._body.frame[column].to_numpy(np.float64)
-            if self.is_numeric(column)
-            else self._parse(column)[0]
-        )
+        values = self._parse(column)[0]
         return np.where(np.isfinite(values), values, np.nan)
 
     def categories(self, column: int) -> tuple[np.ndarray, list[str]]:
         """Each row's index into the column's distinct cells, and those cells."""
         codes, cells = pd.factorize(self._body.frame[column], use_na_sentinel=False)
-        return codes, [
-            f"{cell:g}" if isinstance(cell, float) else str(cell).strip() for cell in cells.tolist()
-        ]
+        return codes, [f"{cell:g}" if isinstance(cell, float) else str(cell).strip() for cell in list(cells)]
 
     def cell_error(self, row: int, column: int, fault: str) -> ReadError:
         cell, name = self.texts(column)[row][:40], self.header[column][:60] or column + 1
         return ReadError(f"{self.where(row)}: {cell!r} in column {name!r} {fault}; correct or delete it")
 
     def _parse(self, column: int) -> tuple[np.ndarray, list[int]]:
-        """The numbers in a column of text, and the rows that hold something else."""
+        """The numbers in a column, and the rows that hold something else."""
+        if self.is_numeric(column):
+            return self._body.frame[column].to_numpy(np.float64), []
         name, texts = self.header[column], self.texts(column)
-        if self.decimal == "." and all(
-            map(PLAIN_NUMBER.fullmatch, texts)
-        ):  # as one sensor's rows of a log are
+        if self.decimal == "." and all(map(PLAIN_NUMBER.fullmatch, texts)):  # one sensor's rows of a log
             return np.array(texts, np.float64), []
         unit = name.rpartition("(")[2].removesuffix(")") if name.endswith(")") else ""
         cells = [tidy(cell.removesuffix(unit)) for cell in texts]

@@ -1,23 +1,13 @@
 """The records inside a JSON value, however they are wrapped. Numbers arrive here as text."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 Record = dict[str, Any]
 
 _MOST_AXES = 9  # a longer array of numbers is a column, not one reading
-_PLAIN_KEYS = {
-    "items",
-    "data",
-    "payload",
-    "values",
-    "samples",
-    "records",
-    "rows",
-    "readings",
-    "events",
-    "results",
-}
+_PLAIN_KEY = re.compile("data|payload|(item|value|sample|record|row|reading|event|result)s", re.IGNORECASE)
 _NAME_KEYS = ("sensor", "sensorType", "sensor_type", "type", "name")
 _HEADER_KEYS = ("columns", "sensors", "fields", "header", "headers", "names", "labels")
 
@@ -63,7 +53,7 @@ def _unwrap_object(wrapper: Record, name: str, remarks: dict[str, str]) -> Itera
         )
     in_columns = {column.partition(".")[0] for column in columns} | columns.keys()
     for key, value in wrapper.items():
-        inner = name if key.lower() in _PLAIN_KEYS else key
+        inner = name if _PLAIN_KEY.fullmatch(key) else key
         if not _holds_series(value) or (header and key in _HEADER_KEYS):
             remarks.update(flatten({key: value}))
         elif header and _is_rows(value):
@@ -93,17 +83,12 @@ def _is_rows(value: object) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(item, list) for item in value)
 
 
-def _is_column(value: object) -> bool:
+def _is_column(value: Any) -> bool:
     """A long array of readings or, as pandas writes one, an object of them by row number."""
-    if isinstance(value, dict):
-        return len(value) > _MOST_AXES and all(
-            key.isdecimal() and not isinstance(cell, dict) for key, cell in value.items()
-        )
-    return (
-        isinstance(value, list)
-        and len(value) > _MOST_AXES
-        and not any(isinstance(cell, dict) for cell in value)
-    )
+    if isinstance(value, dict) and all(map(str.isdecimal, value)):
+        value = list(value.values())
+    is_long = isinstance(value, list) and len(value) > _MOST_AXES
+    return is_long and not any(isinstance(cell, dict) for cell in value)
 
 
 def _columns(wrapper: Record) -> dict[str, list]:
@@ -112,10 +97,8 @@ def _columns(wrapper: Record) -> dict[str, list]:
     if all(map(_is_rows, found.values())):
         return {}
     for key, inner in wrapper.items():
-        if (
-            isinstance(inner, dict)
-            and len(axes := {axis: each for axis, each in inner.items() if _is_column(each)}) == 3
-        ):
+        axes = {axis: each for axis, each in inner.items() if _is_column(each)} if type(inner) is dict else {}
+        if len(axes) == 3:
             found |= {f"{key}.{axis}": each for axis, each in axes.items()}
     longest = max(map(len, found.values()))
     return {
