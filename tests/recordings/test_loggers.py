@@ -102,10 +102,15 @@ def test_steps_of_time_are_added_up(name, scale, read):
     assert_is_the_motion(read(text), gyro=False, time_s=UNEVEN_S)
 
 
+def test_steps_may_all_be_equal_and_carry_their_unit(read):
+    assert_is_the_motion(read(stamped(["20 ms"] * 300, "dt (ms)")))
+
+
 @pytest.mark.parametrize(
     "text",
     [
         stamped([20] * 300, "steps"),
+        stamped([3] * 300, "difficulty"),
         stamped(ROW + 900 * (ROW // 110)),
         stamped(ROW % 256),
         headerless(40 + ROW + 900 * (ROW // 200), ACC, GYRO),
@@ -113,6 +118,7 @@ def test_steps_of_time_are_added_up(name, scale, read):
     ],
     ids=[
         "a pedometer",
+        "a rating",
         "a counter that jumps",
         "one that wraps",
         "one without a name",

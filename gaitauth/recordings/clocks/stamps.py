@@ -92,12 +92,12 @@ def _read_column(
     if 2 * sum(":" in cell for cell in sample) > len(sample):
         stamps, unit = read_clock_text(table, column, cells), "s"
         note = f"Time is the clock text in {name!r}, carried on past midnight and any change of summer time."
-    elif len(set(sample)) in (1, 2) and len(sample) > 2:  # a date beside the time of day
+    elif len(set(sample)) in (1, 2) and len(sample) > 2 and not is_time_step(name):  # a date alone
         return None
     else:
         stamps, note = table.numbers(column), ""
-    # In one sensor's share of a log, the row before may be another sensor's.
     if is_time_step(name) and not rises(stamps):
+        # In one sensor's share of a log, the row before may be another sensor's.
         if np.sum(np.diff(table.lines) > 1) > len(table) / 10 or (stamps < 0).any():
             return None
         stamps, name = np.nancumsum(stamps), f"{name}, added up"

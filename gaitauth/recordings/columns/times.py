@@ -10,7 +10,8 @@ from gaitauth.recordings.tables import Table
 from gaitauth.runtime.errors import ReadError
 
 _TIME = pattern("time|stamp|elapsed|date|clock|epoch?|zeit|tiempo|tempo|temps|yyyy|время|时间|時間|時刻|시간")
-_STEP = pattern(r"delta|diff|interval|period|step(?!s)|since(last|prev)|^[dδ]t(?![a-l])")
+_STEP = pattern("delta|diff(erence)?|interval|period|step|since(last|prev(ious)?)|^[dδ]t(ime)?(?=.?s?$)")
+_STEP_WORDS = pattern(_STEP.pattern, _TIME.pattern, "sampl(e|ing)|row|in")
 _NOT_TIME = pattern("zone|update", _STEP.pattern)
 _WORD = re.compile(r"(?i)(?<![a-z])(t|ts|tid|tijd|czas|cas|aika|zaman|час)(?![^\W\d_])")
 _SENSORS_T = pattern("ts?(acc|gyr)[a-w]*|(acc|accel|gyro?)ts?|[a-z]*(sensor|event)ts")
@@ -28,8 +29,9 @@ def time_unit_in(name: str) -> str:
 
 def is_time_step(name: str) -> bool:
     """Whether the name may stand for the time since the row before. A bare "step" may count strides."""
-    stem = split_unit(name)[0]
-    return bool(_STEP.search(stem) and ("step" not in stem or _TIME.search(stem) or time_unit_in(name)))
+    stem, unit = split_unit(name)
+    rest = standard_unit(_STEP_WORDS.sub("", stem))
+    return bool(_STEP.search(stem) and rest in ("", *TIME_UNITS) and (unit or stem not in ("step", "steps")))
 
 
 def _has_time_word(name: str) -> bool:

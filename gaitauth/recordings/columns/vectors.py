@@ -11,7 +11,7 @@ _VECTOR = rf"^[\[({{<]?\s*{_NUMBER}[,;|\s]+{_NUMBER}[,;|\s]+{_NUMBER}\s*[\])}}>]
 
 def with_axes(table: Table) -> Table:
     """The table, with x, y and z for each such column. Other tables' rows are not parsed."""
-    added = {}
+    added: dict[str, pd.Series] = {}
     for column, name in enumerate(table.header):
         is_reading = kind_of(name) not in (Kind.UNNAMED, Kind.OTHER) or name.lower().startswith("val")
         if is_reading and not table.is_numeric(column):
