@@ -3,6 +3,7 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
+from gaitauth import State
 from gaitauth.evaluation.reporting.page import printable
 from gaitauth.runtime.files import write_atomically
 
@@ -18,6 +19,9 @@ def checks_of(summary: Summary, expect: Expectations) -> list[Check]:
         "false_acceptances": verdicts.false_acceptances,
         "owner_accepted_within_s": verdicts.first_accepted_s,
         "false_rejections": verdicts.false_rejections,
+        "owner_unlocks_not_accepted": _other_than(State.ACCEPTED, verdicts.owner_unlocks),
+        "stranger_unlocks_not_rejected": _other_than(State.REJECTED, verdicts.stranger_unlocks),
+        "awake_s": summary.per_hour.awake_s,
         "mean_mw": summary.mean_mw,
         "battery_per_day": summary.battery_per_day,
     }
@@ -41,6 +45,10 @@ def save_junit(summary: Summary, path: Path) -> None:
     ElementTree.SubElement(suite, "system-out").text = "\n".join(map(printable, summary.notes))
     ElementTree.indent(root)
     write_atomically(path, ElementTree.tostring(root, "utf-8", xml_declaration=True))
+
+
+def _other_than(state: State, unlocks: dict[str, int]) -> int:
+    return sum(unlocks.values()) - unlocks[state]
 
 
 def _slowest_s(thefts: list[Theft]) -> float | None:

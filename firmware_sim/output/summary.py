@@ -3,17 +3,25 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from gaitauth import State
+from gaitauth import Reason, State
 from gaitauth.runtime.decision.authenticator import LAPSE_S
 
 from ..phone.energy import Usage
-from ..phone.host import Status
 from ..scenario.world import Scene
 
 # By then an acceptance has lapsed, a window and a batch included, unless the stranger's own walk kept it up.
 LONGEST_HANDOVER_S = LAPSE_S + 6.0
+
+
+class Belief(NamedTuple):
+    """What the phone would tell an app that asked."""
+
+    state: State = State.UNKNOWN
+    name: str | None = None
+    trust: float = 0.0
+    reason: Reason | None = None
 
 
 @dataclass
@@ -38,6 +46,7 @@ class Verdicts:
         false_acceptances: The times that a stranger's walk was accepted, or that a stranger kept the owner's
             acceptance: for as long as they had the phone, or for over LONGEST_HANDOVER_S.
         owner_s, stranger_s: The time in each state, while someone enrolled or a stranger had the phone.
+        owner_unlocks, stranger_unlocks: How many found the phone in each state.
     """
 
     first_accepted_s: float | None = None
@@ -46,6 +55,8 @@ class Verdicts:
     false_acceptances: int = 0
     owner_s: dict[str, float] = field(default_factory=lambda: dict.fromkeys(State, 0.0))
     stranger_s: dict[str, float] = field(default_factory=lambda: dict.fromkeys(State, 0.0))
+    owner_unlocks: dict[str, int] = field(default_factory=lambda: dict.fromkeys(State, 0))
+    stranger_unlocks: dict[str, int] = field(default_factory=lambda: dict.fromkeys(State, 0))
 
 
 @dataclass(frozen=True)
@@ -85,7 +96,7 @@ class Scorekeeper:
 
     def __init__(self, first: Scene) -> None:
         self.verdicts, self.events = Verdicts(), Counter[str]()
-        self.status, self.changed_s = Status(), 0.0
+        self.status, self.changed_s = Belief(), 0.0
         self.scene, self._now_s = first, 0.0
         # A stranger's present acceptance: whether it is counted as false, and until when it can be taken back.
         self._counted, self._excusable_until_s = False, -math.inf
@@ -98,8 +109,8 @@ class Scorekeeper:
             self._counted, self._excusable_until_s = False, -math.inf
             self._begin_theft()
 
-    def observe(self, now_s: float, status: Status, by_hand: bool) -> bool:
-        """Returns whether the state or the name changed. `by_hand` is a PIN, login or denial, not a verdict."""
+    def observe(self, now_s: float, status: Belief, by_hand: bool) -> bool:
+        """Returns whether the state or the name changed. `by_hand` is a confirm or a denial, not a verdict."""
         self._pass_time(now_s)
         changed, self.status = status[:2] != self.status[:2], status
         if changed:
@@ -109,6 +120,9 @@ class Scorekeeper:
             if status.state is not State.ACCEPTED:
                 self._counted, self._excusable_until_s = False, -math.inf
         return changed
+
+    def count_unlock(self, enrolled: bool) -> None:
+        (self.verdicts.owner_unlocks if enrolled else self.verdicts.stranger_unlocks)[self.status.state] += 1
 
     def _begin_theft(self) -> None:
         if not self.scene.enrolled:

@@ -15,13 +15,16 @@ from .summary import Summary, Theft
 
 _STYLES = {State.UNKNOWN: "yellow", State.ACCEPTED: "green", State.REJECTED: "red"}
 _LINES = {
+    "unlock": "{who} unlocks ({by}), and finds the state {state}",
     "pin": "{who} enters the PIN",
     "login": "{who} logs in",
     "deny": '{who} says "that was not me"',
     "learned": "the profile of {name} learns this walk",
     "fault": "fault: {fault}",
-    "clock_reset": "the {sensor}'s clock jumped: reset_clock()",
-    "snapshot_unreadable": "the snapshot is unreadable: deny()",
+    "clock_reset": "the {sensor}'s clock jumped, and the session follows it",
+    "snapshot_unreadable": "the stored state is unreadable",
+    "missed_rejection": "late samples from before that unlock reject ({reason})",
+    "date_changed": "the date was changed",
 }
 _GAUGE_WIDTH = 24
 _MAX_LISTED_THEFTS = 20
@@ -79,7 +82,7 @@ class Pacer:
 
 
 def gauge(tick: Tick) -> Text:
-    state, _, trust = tick.status
+    state, trust = tick.status.state, tick.status.trust
     full = round(trust * _GAUGE_WIDTH)
     return Text.assemble(
         f"{clock(tick.time_s):>9}  trust ",
@@ -97,7 +100,7 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         yield f"... and {len(verdicts.thefts) - _MAX_LISTED_THEFTS} more thefts, which --json lists."
     yield f"False rejections: {verdicts.false_rejections}. False acceptances: {verdicts.false_acceptances}."
     yield (
-        f"Per hour: {usage.inferences:,.0f} inferences, {usage.wakeups:,.0f} wake-ups, "
+        f"Per hour: {usage.inferences:,.0f} inferences, {usage.wakeups:,.0f} wake-ups, {usage.awake_s:,.0f} s awake, "
         f"accelerometer {usage.accelerometer_s:,.0f} s, gyroscope {usage.gyroscope_s:,.0f} s."
     )
     yield f"At assumed costs: {summary.mean_mw:.2f} mW, {summary.battery_per_day:.2%} of the battery a day."

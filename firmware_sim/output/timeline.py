@@ -32,12 +32,13 @@ OWNER, STRANGER, FAULT = "#2f6fb3", "#d9822b", "#7a5aa6"
 STATE_COLOURS = {State.UNKNOWN: "#98a2ae", State.ACCEPTED: "#2a9470", State.REJECTED: "#c83e45"}
 _DOING = {
     Action.WALK: "walks",
+    Action.STAIRS: "takes the stairs",
     Action.RUN: "runs",
     Action.REST: "rests",
     Action.HANDLE: "handles it",
     Action.LOOK: "sits and looks",
 }
-_MARK_NAMES = {"pin": "PIN", "login": "login", "deny": "denied", "learned": "PIN, learned"}
+_MARK_NAMES = {"biometric": "unlock", "pin": "PIN", "login": "login", "deny": "denied", "learned": "learns"}
 _LETTERS_ACROSS = 118  # of the labels' font, over the whole time axis
 _MAX_ANNOTATED = 12
 _STYLE = {
@@ -96,6 +97,7 @@ def _figure(simulation: Simulation, trace: Trace, summary: Summary) -> Figure:
     _strip(rows["Truth"], _carriers(scenes))
     _motion(rows["Motion\nm/s²"], trace, scenes)
     _trust(rows["Trust"], trace, summary.duration_s)
+    _marks(rows["Trust"], trace, simulation)
     _strip(rows["Verdict"], _state_spans(trace, summary))
     if "Faults" in rows:
         _faults(rows["Faults"], simulation)
@@ -190,11 +192,19 @@ def _trust(axes: Axes, trace: Trace, duration_s: float) -> None:
     for state, colour in STATE_COLOURS.items():
         axes.stairs(np.where(states == state, trust, 0)[:-1], time_s, fill=True, color=colour, alpha=0.2)
     axes.stairs(trust[:-1], time_s, baseline=None, color=INK, linewidth=1.4, zorder=3)
-    marks = dict(trace.marks)  # a lesson comes at the same time as its PIN, and replaces it
-    axes.plot(list(marks), [1.09] * len(marks), "v", color=OWNER, markersize=6)
-    for time_s, kind in marks.items() if len(marks) <= _MAX_ANNOTATED else ():
-        axes.text(time_s, 1.09, f"  {_MARK_NAMES[kind]}", color=OWNER, size=9, va="center", clip_on=True)
-    axes.set(ylim=(-0.02, 1.22), yticks=[0, 1])
+    axes.set(ylim=(-0.02, 1.42), yticks=[0, 1])
+
+
+def _marks(axes: Axes, trace: Trace, simulation: Simulation) -> None:
+    """Those of one moment, such as an unlock and its lesson, share a label."""
+    moments = [(time_s, list(same)) for time_s, same in groupby(trace.marks, lambda mark: mark[0])]
+    for time_s, same in moments:
+        colour = OWNER if same[0][2] in (None, *simulation.participants.profiles) else STRANGER
+        axes.plot(time_s, 1.31, "v", color=colour, markersize=6, clip_on=False)
+        if len(moments) <= _MAX_ANNOTATED:
+            words = ", ".join(dict.fromkeys(_MARK_NAMES[kind] for _, kind, _ in same))
+            side = "right" if time_s > 0.9 * simulation.duration_s else "left"
+            axes.text(time_s, 1.31, f"  {words}  ", color=colour, size=9, ha=side, va="center")
 
 
 def _faults(axes: Axes, simulation: Simulation) -> None:

@@ -9,7 +9,7 @@ from ..simulation import Tick
 
 BINS = 3000
 _NARROWEST_BIN_S = 0.02
-_MARKED = ("pin", "login", "deny", "learned")
+_MARKED = ("unlock", "pin", "login", "deny", "learned")
 
 
 class Trace:
@@ -21,7 +21,7 @@ class Trace:
         self.time_s = self.bin_s * np.arange(count)
         self.low_ms2, self.high_ms2, self.trust, self.gaze_llr = np.full((4, count), np.nan)
         self.states: list[tuple[float, State]] = [(0.0, State.UNKNOWN)]
-        self.marks: list[tuple[float, str]] = []
+        self.marks: list[tuple[float, str, str | None]] = []  # when, what, and who did it
 
     def __call__(self, tick: Tick) -> None:
         now = min(int(tick.time_s / self.bin_s), len(self.time_s) - 1)
@@ -32,7 +32,7 @@ class Trace:
             elif kind == "gaze":
                 self.gaze_llr[now] = details["llr"]
             elif kind in _MARKED:
-                self.marks.append((tick.time_s, kind))
+                self.marks.append((tick.time_s, details.get("by", kind), details.get("who")))
         for sensor, samples in tick.batches:
             if sensor == "accelerometer":
                 bins = np.minimum(samples[:, TRUE] // self.bin_s, now).astype(int)

@@ -8,6 +8,8 @@ from gaitauth.runtime.signal.recording import GRAVITY_MS2
 
 from ..scenario.settings import Amount, Settings
 
+HISTORY_SAMPLES = 12 * 3600 * 50  # one request to iOS's CMSensorRecorder
+
 
 class Sensor(Settings):
     """Readings are in the sensor's own unit, m/s² or rad/s. The defaults change nothing.
@@ -41,11 +43,20 @@ class Sensor(Settings):
 
 
 class Device(Settings):
-    """Also made from a preset's name, or from a table that changes the preset named by `like`."""
+    """Also made from a preset's name, or from a table that changes the preset named by `like`.
+
+    Attributes:
+        fifo_samples: For each sensor.
+        wake_up_sensors: Whether a batch wakes the processor. If not, the app needs an alarm or a wake lock.
+        history_late_s: If set, the app gets no live samples. While the screen is on, it reads what the phone
+            recorded up to this long ago, stamped with the date.
+    """
 
     accelerometer: Sensor = Sensor()
     gyroscope: Sensor | None = Sensor()
-    fifo_samples: Annotated[int, Field(ge=10, le=100_000)] = 100_000  # per sensor
+    fifo_samples: Annotated[int, Field(ge=10, le=HISTORY_SAMPLES)] = 100_000
+    wake_up_sensors: bool = True
+    history_late_s: Annotated[float, Field(ge=0, le=3600)] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -60,7 +71,7 @@ class Device(Settings):
         for key, change in changes.items():
             if isinstance(change, dict) and isinstance(values.get(key), dict):
                 change = values[key] | change
-            values[key] = None if change is False else change  # TOML has no null
+            values[key] = None if (key, change) == ("gyroscope", False) else change  # TOML has no null
         return values
 
 
@@ -79,11 +90,19 @@ PRESETS: dict[str, dict[str, Any]] = {
     "midrange": {
         "accelerometer": _sensor(59, 4 * _G, 14, 0.15, 0.03, jitter=0.03, drift_ppm=100, startup_s=0.1),
         "gyroscope": _sensor(50, 17, 16, 0.01, 0.004, jitter=0.03, offset_s=0.008, startup_s=0.2),
-        "fifo_samples": 300,
+        "fifo_samples": 3000,
+        "wake_up_sensors": False,
     },
     "budget": {
         "accelerometer": _sensor(25, 4 * _G, 12, 0.3, 0.08, jitter=0.1, drift_ppm=500, startup_s=0.2),
         "gyroscope": None,
         "fifo_samples": 32,
+        "wake_up_sensors": False,
+    },
+    "iphone": {
+        "accelerometer": _sensor(50, 8 * _G, 16, 0.05, 0.01, jitter=0.005),
+        "gyroscope": None,
+        "fifo_samples": HISTORY_SAMPLES,
+        "history_late_s": 180,
     },
 }

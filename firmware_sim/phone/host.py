@@ -1,172 +1,122 @@
-"""The app around an Authenticator: a worked example of hosting one on a phone that misbehaves.
+"""The app around a Session, and a worked example of one: it supplies samples, the clocks and storage."""
 
-`uptime_s` is the system's monotonic clock. The sensors' stamps should agree with it, and may not. The
-authenticator believes only the samples' clock, so every time that it is given is first moved onto that.
-"""
-
+import heapq
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaitauth import Authenticator, Decision, Model, Needs, Policy, Preset, Profile, Reason, State
+from gaitauth import Decision, Model, Profile, Reason, Session
 from gaitauth.gaze import Doubt
-from gaitauth.runtime.errors import ClockError, InputError, ProfileError
+from gaitauth.runtime.session.status import Problem, Status
+from gaitauth.runtime.session.timeline import Clock
 
-MAX_SKEW_S = 3.0  # a batch whose newest stamp is further than this from now is not believed
-JUMP_PATIENCE_S = 2.0  # if every batch is that far off for this long, the clock has jumped
-SAVE_TRUST_STEP = 0.1
-SAVE_EVERY_S = 20.0  # while accepted, so that the owner is still accepted after a restart
+SLICE_S = 1.0  # of one sensor's samples, before the other's take their turn
+CLOCK_STEP_S = 1.0  # a smaller change in how stamps map to the phone's clock is not logged
 
 
-class Status(NamedTuple):
-    state: State = State.UNKNOWN
-    name: str | None = None
-    trust: float = 0.0
+class Samples(NamedTuple):
+    sensor: str
+    stamp_s: np.ndarray
+    readings: np.ndarray
 
 
 @dataclass
 class Storage:
-    """What outlives the process. An app must keep it where the phone's holder cannot delete it."""
+    """What outlives the process. An app seals it, and keeps it where the phone's holder cannot delete it."""
 
-    profiles: dict[str, Profile]
-    snapshot: bytes | None = None  # None until the first launch
-    status: Status = field(default_factory=Status)
-    offsets_s: dict[str, float] = field(default_factory=dict)  # each sensor's stamps, less the uptime
+    profiles: list[bytes] = field(default_factory=list)
+    state: bytes | None = None
 
 
 class Host:
-    """One life of the process. `report(kind, **details)` is its log, and `reason` explains the latest state."""
+    """One life of the process. `report(kind, **details)` is its log, and `options` are those of `Session`."""
 
     def __init__(
-        self,
-        model: Model,
-        storage: Storage,
-        report: Callable[..., None],
-        *,
-        preset: str | Preset = "balanced",
-        policy: Policy | None = None,
-        power: str = "always",
-        has_gyroscope: bool = True,
+        self, model: Model, clock: Clock, storage: Storage, report: Callable[..., None], **options: Any
     ) -> None:
-        self.auth = Authenticator(model, storage.profiles.values(), preset, power, policy=policy)
-        self._storage, self._report, self._has_gyroscope = storage, report, has_gyroscope
-        self._status, self._saved_s = storage.status, -math.inf
-        self._last_stamp_s: dict[str, float] = {}
-        self._skewed_since_s: dict[str, float] = {}
+        self.session = Session(model, clock, storage.profiles, storage.state, **options)
+        self._storage, self._report = storage, report
         self._doubts: dict[str, Doubt] = defaultdict(Doubt)
-        self._gyro_requested, self._needs_are_new = False, True
-        self.reason: Reason | None = None
-        self._fault: Reason | None = None  # the last one reported
-        if storage.snapshot is not None:
-            try:
-                self.auth.restore(storage.snapshot)
-            except ProfileError as error:
-                # Starting afresh would let a thief clear a rejection by damaging a file.
-                self.on_denial()
-                report("snapshot_unreadable", reason=str(error))
+        # The rest serves only the log.
+        self._logged, self._lessons = self.session.status, self.session.counters.lessons
+        self._offset_s, self._fault = math.nan, Reason.MATCH
+        if self._logged.problem is Problem.STATE_LOST:
+            report("snapshot_unreadable", reason=self._logged.problem.message)
 
-    def new_needs(self) -> Needs | None:
-        """What to ask of the sensors, if a decision has come since the last call.
+    def on_delivery(self, batches: Sequence[Samples], complete_s: float) -> None:
+        """One flush of the FIFO, or one read of the history. Nothing from before `complete_s` is still to come."""
+        session = self.session
+        # `push` does not wait for a gyroscope.
+        has_gyroscope = any(batch.sensor == "gyroscope" for batch in batches)
+        push = {"accelerometer": session.push_accelerometer if has_gyroscope else session.push}
+        before_s, newest_s = session.status.sampled_s, None
+        for sensor, stamp_s, readings in _interleaved(batches) if has_gyroscope else batches:
+            for decision in push.get(sensor, session.push_gyroscope)(stamp_s, readings):
+                self._log_decision(decision)
+            if sensor == "accelerometer":
+                newest_s = max(float(stamp_s[-1]), newest_s or -math.inf)
+        if newest_s is not None:
+            self._log_stamps(before_s, newest_s)
+        session.caught_up(complete_s)
 
-        Asking again without one would put the accelerometer back to sleep as soon as motion woke it.
-        """
-        if not self._needs_are_new:
-            return None
-        needs, self._needs_are_new = self.auth.needs, False
-        self._gyro_requested = needs.gyroscope and self._has_gyroscope
-        return needs
-
-    def on_batch(self, uptime_s: float, sensor: str, stamp_s: np.ndarray, readings: np.ndarray) -> None:
-        if not self._is_timely(uptime_s, sensor, float(stamp_s[-1])):
-            self._report("batch_dropped", sensor=sensor, reason="its stamps are far from now")
-            return
-        # Keep what is newer than everything before it, which drops repeats and batches out of order.
-        newest_s = np.maximum.accumulate(np.append(self._last_stamp_s.get(sensor, -math.inf), stamp_s))
-        fresh, self._last_stamp_s[sensor] = stamp_s > newest_s[:-1], float(newest_s[-1])
-        try:
-            decisions = self._push(sensor, stamp_s[fresh], readings[fresh])
-        except ClockError:  # the restored snapshot is ahead of the sensors, as after a reboot
-            self._reset_clock(sensor)
-        except InputError as error:  # the authenticator is as it was before the call
-            self._report("batch_dropped", sensor=sensor, reason=str(error))
-        else:
-            for decision in decisions:
-                self._take(decision)
-                self._log(decision)
-
-    def on_gaze(self, uptime_s: float, llr: float, name: str) -> None:
+    def on_gaze(self, llr: float, name: str) -> None:
         """Gaze may only lower trust, so it is netted first: else the owner's odd bad glance would add up."""
-        self._take(
-            self.auth.push_evidence(self._clock_s(uptime_s), self._doubts[name].net(llr), "gaze", name)
-        )
+        self.session.push_evidence(self._doubts[name].net(llr), "gaze", name)
 
-    def on_pin(self, uptime_s: float, name: str, *, learn: bool = True) -> None:
-        """Learn only from a PIN that answers a challenge. After a login, a grace would shelter a thief."""
-        learned = self.auth.confirm(name, self._clock_s(uptime_s), learn=learn)
-        self._status, self._saved_s, self.reason = Status(State.ACCEPTED, name, 1.0), -math.inf, None
-        if learned:
-            self._storage.profiles[name] = learned
-            self._report("learned", name=name)
-
-    def on_denial(self) -> None:
-        self.auth.deny()
-        self.reason = Reason.DENIED
-
-    def settle(self, uptime_s: float) -> Status:
-        """Save if need be. Call after each event, and on a timer: acceptance lapses when samples stop."""
-        state = self.auth.state_at(self._clock_s(uptime_s))
-        status = self._status if state is self._status.state else Status(state)
-        if state is State.UNKNOWN and self._status.state is State.ACCEPTED:
-            self.reason = Reason.LAPSED
-        saved = self._storage.status
-        # Falling trust is saved too, or killing the app would hand it back.
-        changed = status[:2] != saved[:2] or abs(status.trust - saved.trust) > SAVE_TRUST_STEP
-        aged = uptime_s > self._saved_s + (SAVE_EVERY_S if state is State.ACCEPTED else math.inf)
-        if changed or aged or self._storage.snapshot is None:
-            self._storage.snapshot, self._storage.status = self.auth.snapshot(), status
-            self._saved_s = uptime_s
+    def settle(self) -> Status:
+        """Store what is due. Call it after each event."""
+        session, storage, status = self.session, self._storage, self.session.status
+        if status.state_due:
+            storage.state = session.state_bytes()
+        if status.profiles_due:
+            self._log_lessons(session.profiles)
+            storage.profiles = [profile.to_bytes() for profile in session.profiles]
+        session.saved()
+        if status.missed_rejection and not self._logged.missed_rejection:
+            self._report("missed_rejection", reason=status.missed_rejection)
+        if status.problem is Problem.DATE_CHANGED and status.problem is not self._logged.problem:
+            self._report("date_changed")
+        self._logged = status
         return status
 
-    def _clock_s(self, uptime_s: float) -> float:
-        return uptime_s + self._storage.offsets_s.get("accelerometer", 0.0)
+    def _log_lessons(self, profiles: list[Profile]) -> None:
+        before, self._lessons = self._lessons, self.session.counters.lessons
+        for profile in profiles if self._lessons > before else ():
+            if profile.to_bytes() not in self._storage.profiles:
+                self._report("learned", name=profile.name)
 
-    def _is_timely(self, uptime_s: float, sensor: str, newest_s: float) -> bool:
-        """A late batch and a jump of the clock look alike at first. Only the jump lasts."""
-        offsets_s = self._storage.offsets_s
-        if abs(newest_s - uptime_s - offsets_s.get(sensor, 0.0)) > MAX_SKEW_S:
-            if uptime_s < self._skewed_since_s.setdefault(sensor, uptime_s) + JUMP_PATIENCE_S:
-                return False
-            offsets_s[sensor] = newest_s - uptime_s
-            self._reset_clock(sensor)
-        self._skewed_since_s.pop(sensor, None)
-        return True
+    def _log_stamps(self, before_s: float, newest_s: float) -> None:
+        if (sampled_s := self.session.status.sampled_s) == before_s:
+            reason = "its samples are old, not finite, or on another clock"
+            self._report("batch_dropped", sensor="accelerometer", reason=reason)
+            return
+        if abs(sampled_s - newest_s - self._offset_s) > CLOCK_STEP_S:
+            self._report("clock_reset", sensor="accelerometer")
+        self._offset_s = sampled_s - newest_s
 
-    def _reset_clock(self, sensor: str) -> None:
-        self.auth.reset_clock()
-        self._last_stamp_s.clear()
-        self._report("clock_reset", sensor=sensor)
-
-    def _push(self, sensor: str, stamp_s: np.ndarray, readings: np.ndarray) -> list[Decision]:
-        if sensor == "gyroscope":
-            return self.auth.push_gyroscope(stamp_s, readings)
-        if self._gyro_requested:
-            return self.auth.push_accelerometer(stamp_s, readings)
-        return self.auth.push(stamp_s, readings)  # this one does not wait for a gyroscope
-
-    def _take(self, decision: Decision) -> None:
-        self._status, self._needs_are_new = Status(decision.state, decision.name, decision.trust), True
-        self.reason = decision.reason
-
-    def _log(self, decision: Decision) -> None:
+    def _log_decision(self, decision: Decision) -> None:
         details = asdict(decision)
         del details["time_s"]  # the log has its own clock
         self._report("decision", **details)
         if decision.reason.is_fault and decision.reason is not self._fault:
-            self._fault = decision.reason
             self._report("stream_fault", reason=decision.reason, advice=decision.reason.advice)
-        elif decision.score is not None:
-            self._fault = None
+        if decision.reason.is_fault or decision.score is not None:
+            self._fault = decision.reason
+
+
+def _interleaved(batches: Sequence[Samples]) -> Iterator[Samples]:
+    """Slices of the two sensors in turn, the gyroscope's first. Each sensor's own order is kept."""
+
+    def slices(name: str) -> Iterator[Samples]:
+        for sensor, stamp_s, readings in (batch for batch in batches if batch.sensor == name):
+            cuts = np.flatnonzero(np.diff(stamp_s // SLICE_S)) + 1
+            for part in zip(np.split(stamp_s, cuts), np.split(readings, cuts), strict=True):
+                yield Samples(sensor, *part)
+
+    return heapq.merge(
+        slices("gyroscope"), slices("accelerometer"), key=lambda part: part.stamp_s[0] // SLICE_S
+    )

@@ -1,4 +1,7 @@
-"""The sensor hub: it switches sensors on and off, queues their samples and delivers them in batches."""
+"""The sensor hub: it switches sensors on and off, queues their samples and delivers them in batches.
+
+With the screen off it follows the Android library's schedule, or on a phone with a recorded history, iOS's.
+"""
 
 import math
 from collections import deque
@@ -11,10 +14,13 @@ from gaitauth import Needs
 
 from .devices import Device
 from .faults import Fault, FaultKind, SensorName
-from .sensing import NO_SAMPLES, TRUE, Motion, Transducer
+from .processor import Processor
+from .sensing import NO_SAMPLES, TRUE, Motion, Stillness, Transducer
 from .wake import armed
 
 WATERMARK = 0.8  # a FIFO this full is delivered, whatever latency was allowed
+FLUSH_SHARE = 0.5  # of the FIFO, to which it may fill between alarms, since they can come late
+SHORTEST_ALARM_S = 5.0  # Android's; a FIFO that needs flushing more often needs a wake lock
 MAX_LATE_BATCHES = 256
 _USUAL_RATE_HZ = 100.0  # assumed for the watermark where a recording keeps its own rate
 
@@ -33,23 +39,27 @@ class Channel:
         self.transducer, self._capacity = transducer, capacity
         self.on_s, self.overflowed = 0.0, 0  # totals so far
         self._switched_on_s = math.inf
-        self._upcoming = self._fifo = NO_SAMPLES
+        self.upcoming = self._fifo = NO_SAMPLES
         self._late: deque[np.ndarray] = deque(maxlen=MAX_LATE_BATCHES)
 
     @property
     def is_on(self) -> bool:
         return self._switched_on_s < math.inf
 
+    @property
+    def rate_hz(self) -> float:
+        return self.transducer.sensor.rate_hz or _USUAL_RATE_HZ
+
     def switch(self, on: bool, now_s: float) -> None:
         self._switched_on_s = min(self._switched_on_s, now_s) if on else math.inf
 
     def foresee(self, motion: Motion) -> None:
-        self._upcoming = np.concatenate([self._upcoming, self.transducer.measure(motion)])
+        self.upcoming = np.concatenate([self.upcoming, self.transducer.measure(motion)])
 
     def take(self, until_s: float) -> np.ndarray:
         """The samples up to `until_s`, as if the sensor were on."""
-        count = self._upcoming[:, TRUE].searchsorted(until_s)
-        taken, self._upcoming = self._upcoming[:count], self._upcoming[count:]
+        count = self.upcoming[:, TRUE].searchsorted(until_s)
+        taken, self.upcoming = self.upcoming[:count], self.upcoming[count:]
         return taken
 
     def queue(self, samples: np.ndarray, since_s: float, until_s: float) -> None:
@@ -60,10 +70,11 @@ class Channel:
             self.overflowed += max(len(queued) - self._capacity, 0)
             self._fifo = queued[-self._capacity :]
 
-    def flush(self, now_s: float) -> list[Batch]:
-        if not len(self._fifo):
+    def flush(self, now_s: float, late_s: float) -> list[Batch]:
+        """All but the samples of the last `late_s`."""
+        if not (count := self._fifo[:, TRUE].searchsorted(now_s - late_s)):
             return []
-        faults, batches, self._fifo = self.transducer.faults, [self._fifo], NO_SAMPLES
+        faults, batches, self._fifo = self.transducer.faults, [self._fifo[:count]], self._fifo[count:]
         if faults.at(FaultKind.DUPLICATES, now_s):
             batches *= 2
         if faults.at(FaultKind.LATE, now_s):
@@ -75,62 +86,139 @@ class Channel:
 
 
 class SensorHub:
-    """Every sensor starts off. `due_s` is when `deliver` should next be called.
+    """Every sensor starts off, and so does the screen. `due_s` is when `deliver` should next be called.
 
-    With `wake_after_s`, a sleeping accelerometer wakes only after that much walking, not at the first movement.
+    Args:
+        wake_after_s: A sleeping accelerometer wakes only after this much walking, not at the first movement.
+        flush_every_s: While the screen is off, batches may wait this long, whatever the runtime asks for.
+        wakeup_s: How long each wake-up keeps the processor awake.
     """
 
     def __init__(
         self,
-        motions: Iterator[Motion],
+        motions: Iterator[Motion | Stillness],
         device: Device,
         faults: Sequence[Fault] = (),
         seed: int = 0,
         wake_after_s: float = 0.0,
+        flush_every_s: float = 0.0,
+        wakeup_s: float = 0.0,
     ) -> None:
+        if device.history_late_s is not None:  # the system records it, whether the app lives or not
+            faults = [fault for fault in faults if fault.kind is not FaultKind.RESTART]
+
         def channel(name: SensorName) -> Channel:
             return Channel(Transducer(name, getattr(device, name), faults, seed), device.fifo_samples)
 
         self.accelerometer = channel("accelerometer")
         self.gyroscope = channel("gyroscope") if device.gyroscope else None
         self.channels = [each for each in (self.accelerometer, self.gyroscope) if each]
-        rate_hz = max(each.transducer.sensor.rate_hz or _USUAL_RATE_HZ for each in self.channels)
-        self._fill_s = WATERMARK * device.fifo_samples / rate_hz
-        self._motions, self._latency_s = motions, math.inf
+        self.processor, self.screen_is_on = Processor(wakeup_s), False
+        self._device, self._motions, self._flush_every_s = device, motions, flush_every_s
         self._now_s = self._foreseen_s = self._delivered_s = 0.0
-        self._wake_after_s, self._trigger = wake_after_s, armed(wake_after_s)
-        self.wakeups = 0  # of the processor, so far
+        self._latency_s = math.inf
+        self._skipped: Stillness | None = None  # the present motion, if no sensor has sampled it
+        self._wake_after_s, self._trigger, self._wakes_at_s = wake_after_s, armed(wake_after_s), math.inf
 
     @property
     def due_s(self) -> float:
-        return max(self._delivered_s + min(self._latency_s, self._fill_s), self._now_s)
+        if not self.accelerometer.is_on:
+            self._foresee(math.nextafter(self._now_s, math.inf))
+            return min(self._wakes_at_s, self._foreseen_s if self._foreseen_s > self._now_s else math.inf)
+        if self._device.history_late_s is not None and not self.screen_is_on:
+            return math.inf
+        return max(self._delivered_s + self._period_s, self._now_s)
+
+    @property
+    def complete_s(self) -> float:
+        """No sample from before this time is still queued."""
+        if not self.accelerometer.is_on:
+            return self._now_s
+        return self._delivered_s - (self._device.history_late_s or 0.0)
 
     def request(self, needs: Needs) -> None:
-        self._latency_s, self._trigger = needs.max_latency_s, armed(self._wake_after_s)
-        self.accelerometer.switch(not needs.wake_on_motion, self._now_s)
+        """A recorded history runs on, whatever is needed."""
+        sleeps = needs.wake_on_motion and self._device.history_late_s is None
+        self._latency_s = needs.max_latency_s
+        if not sleeps:
+            self._start()
+        elif self.accelerometer.is_on:
+            self.accelerometer.switch(False, self._now_s)
+            self._trigger = armed(self._wake_after_s)
+            self._watch(self.accelerometer.upcoming)
         if self.gyroscope:
             self.gyroscope.switch(needs.gyroscope, self._now_s)
 
-    def advance(self, until_s: float) -> None:
-        while self._foreseen_s < until_s and (motion := next(self._motions, None)):
-            self._foreseen_s = motion.end_s
-            for channel in self.channels:
-                channel.foresee(motion)
+    def advance(self, until_s: float) -> bool:
+        """Go on to `until_s`, which is `due_s` at the latest. Returns whether motion woke the sensors then."""
+        self._foresee(until_s)
         for channel in self.channels:
-            samples = channel.take(until_s)
-            if channel is self.accelerometer and not channel.is_on:
-                self._watch_for_motion(samples)
-            channel.queue(samples, self._now_s, until_s)
+            channel.queue(channel.take(until_s), self._now_s, until_s)
+        if not self.screen_is_on:
+            self.processor.run(self._now_s, until_s, wake_lock=self._needs_wake_lock)
         self._now_s = until_s
+        if woke := until_s >= self._wakes_at_s:
+            self._start()
+            self._wake_processor()
+        return woke
 
     def deliver(self) -> list[Batch]:
-        self._delivered_s = self._now_s
-        if self.accelerometer.transducer.faults.at(FaultKind.SUSPEND, self._now_s):
+        late_s, faults = self._device.history_late_s, self.accelerometer.transducer.faults
+        if late_s is not None and not self.screen_is_on:
             return []
-        batches = [batch for channel in self.channels for batch in channel.flush(self._now_s)]
-        self.wakeups += bool(batches)
+        self._delivered_s = self._now_s
+        if faults.at(FaultKind.SUSPEND, self._now_s):
+            return []
+        batches = [batch for channel in self.channels for batch in channel.flush(self._now_s, late_s or 0.0)]
+        if batches:
+            self._wake_processor()
         return batches
 
-    def _watch_for_motion(self, samples: np.ndarray) -> None:
-        if (time_s := self._trigger.fires_at(samples)) is not None:
-            self.accelerometer.switch(True, time_s)
+    @property
+    def _period_s(self) -> float:
+        fastest_hz = max(channel.rate_hz for channel in self.channels)
+        prompt_s = min(self._latency_s, WATERMARK * self._device.fifo_samples / fastest_hz)
+        return prompt_s if self.screen_is_on or self._needs_wake_lock else max(self._flush_s, prompt_s)
+
+    @property
+    def _flush_s(self) -> float:
+        """The sensors are taken to share the FIFO, which is the worse case."""
+        events_hz = sum(channel.rate_hz for channel in self.channels if channel.is_on)
+        return min(self._flush_every_s, FLUSH_SHARE * self._device.fifo_samples / events_hz)
+
+    @property
+    def _needs_wake_lock(self) -> bool:
+        sampling = self.accelerometer.is_on
+        return sampling and not self._device.wake_up_sensors and self._flush_s < SHORTEST_ALARM_S
+
+    def _wake_processor(self) -> None:
+        if not self.screen_is_on:
+            self.processor.wake(self._now_s)
+
+    def _start(self) -> None:
+        if not self.accelerometer.is_on:
+            self.accelerometer.switch(True, self._now_s)
+            self._delivered_s, self._wakes_at_s = self._now_s, math.inf
+            if self._skipped:
+                self._sense(self._skipped.make())
+
+    def _foresee(self, until_s: float) -> None:
+        while self._foreseen_s < until_s and (motion := next(self._motions, None)):
+            self._foreseen_s = motion.end_s
+            if isinstance(motion, Motion):
+                self._sense(motion)
+            elif self.accelerometer.is_on:
+                self._sense(motion.make())
+            else:
+                self._skipped = motion
+
+    def _sense(self, motion: Motion) -> None:
+        self._skipped, watched = None, len(self.accelerometer.upcoming)
+        for channel in self.channels:
+            channel.foresee(motion)
+        if not self.accelerometer.is_on:
+            self._watch(self.accelerometer.upcoming[watched:])
+
+    def _watch(self, samples: np.ndarray) -> None:
+        if self._wakes_at_s == math.inf and (time_s := self._trigger.fires_at(samples)) is not None:
+            self._wakes_at_s = max(time_s, self._now_s)

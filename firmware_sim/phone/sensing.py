@@ -1,7 +1,7 @@
 """True motion to what one sensor reports."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,14 @@ class Motion(NamedTuple):
     start_s: float
     end_s: float
     recording: Recording
+
+
+class Stillness(NamedTuple):
+    """The phone lies as it did before `start_s`. That wakes no sensor, so its samples are made only on demand."""
+
+    start_s: float
+    end_s: float
+    make: Callable[[], Motion]
 
 
 class Transducer:

@@ -18,6 +18,9 @@ class Expectations(Settings):
     false_acceptances: Count | None = None
     owner_accepted_within_s: Seconds | None = None  # by their walk, from the start of the run
     false_rejections: Count | None = None
+    owner_unlocks_not_accepted: Count | None = None
+    stranger_unlocks_not_rejected: Count | None = None
+    awake_s: Annotated[float, Field(ge=0, le=3600)] | None = None  # per hour, as in the summary
     mean_mw: Amount | None = None
     battery_per_day: Annotated[float, Field(ge=0, le=1)] | None = None  # a share, as in the summary
 

@@ -21,11 +21,13 @@ from .settings import MAX_DURATION_S, Seconds, Settings, validated
 SHIPPED = Path(__file__).parents[1] / "scenarios"
 MAX_FILE_BYTES = 1_000_000
 MAX_STEPS = 20_000  # with repeats
+LOOSE_POCKET = "loose pocket"  # of a synthetic walker's other trousers
+_CARRIES = (*Placement, *Carry, LOOSE_POCKET)
 
 
 def _known_carry(word: str) -> str:
-    if word not in (*Placement, *Carry):
-        raise ValueError(f"unknown carry {word!r}: choose from {', '.join([*Placement, *Carry])}")
+    if word not in _CARRIES:
+        raise ValueError(f"unknown carry {word!r}: choose from {', '.join(_CARRIES)}")
     return word
 
 
@@ -44,7 +46,7 @@ def body_part(carry: str | None) -> Carry:
     """What moves a phone that is carried so. The default is a trouser pocket, and a bag rides on the back."""
     if carry in tuple(Placement):
         return Carry(Placement(carry).carry or Carry.TRUNK)
-    return Carry(carry or Carry.LEG)
+    return Carry.LEG if carry in (None, LOOSE_POCKET) else Carry(carry)
 
 
 class Person(Settings):
@@ -85,38 +87,48 @@ class Person(Settings):
 
 class Action(StrEnum):
     WALK = "walk"
+    STAIRS = "stairs"
     RUN = "run"
     REST = "rest"
     HANDLE = "handle"  # moves it about without walking
     LOOK = "look"  # sits and looks at the screen, for gaze evidence
-    PIN = "pin"  # answers a challenge, so the walk that follows may be learned
-    LOGIN = "login"  # no grace and no lesson
+    UNLOCK = "unlock"  # at the lock screen
+    PIN = "pin"  # in the app, which accepts and teaches nothing
+    LOGIN = "login"  # the same
     DENY = "deny"
 
     @property
     def takes_time(self) -> bool:
-        return self not in (Action.PIN, Action.LOGIN, Action.DENY)
+        return self not in (Action.UNLOCK, Action.PIN, Action.LOGIN, Action.DENY)
 
     @property
     def is_on_foot(self) -> bool:
-        return self in (Action.WALK, Action.RUN)
+        return self in (Action.WALK, Action.STAIRS, Action.RUN)
 
 
 class Step(Settings):
-    """`recording` is a file, or a take's name for a person of a public set. Without `for_s`, it plays to its end."""
+    """
+    Attributes:
+        recording: A file, or a take's name for a person of a public set. Without `for_s`, it plays to its end.
+        by: How the phone is unlocked. By default the enrolled use a biometric, and strangers the PIN.
+        screen: Whether the phone is unlocked and in use. By default it is for `look` and the steps that take no
+            time, and stays so during `handle` and a stranger's `run`.
+    """
 
     who: str
     does: Action
     for_s: Annotated[float, Field(ge=0.1, le=MAX_DURATION_S)] | None = None
     recording: File | None = None
     carry: CarryName | None = None
+    by: Literal["biometric", "pin"] | None = None
+    screen: bool | None = None
 
 
 class PolicyChoice(Settings):
     """The fields of `gaitauth.Policy`."""
 
-    unfamiliar: Literal["reject", "unknown"] = "reject"
-    running: Literal["ignore", "unknown", "reject"] = "ignore"
+    unfamiliar: Literal["reject", "unknown"] = "unknown"
+    running: Literal["ignore", "unknown", "reject"] = "unknown"
 
 
 class OwnPreset(Settings):
@@ -149,6 +161,7 @@ class Scenario(Settings):
     policy: PolicyChoice = PolicyChoice()
     power: Literal["always", "saving"] = "always"
     wake_after_s: Annotated[float, Field(ge=0, le=600)] = 0.0  # of steps, to wake a sleeping accelerometer
+    flush_every_s: Annotated[float, Field(ge=0, le=600)] = 15.0  # while saving power with the screen off
     expect: Expectations = Expectations()
     energy: Energy = Energy()
     seed: Seed = 0
@@ -172,24 +185,39 @@ class Scenario(Settings):
         for number, step in enumerate(self.step, start=1):
             if problem := self._problem_with(step):
                 raise ValueError(f"step {number}: {problem}")
-        if all(self.people[step.who].is_enrolled for step in self.step):
-            for name in filter(self.expect.limits.__contains__, ABOUT_THEFTS):
-                raise ValueError(f"expect: {name} cannot fail, since no step gives the phone to a stranger")
+        for name in self.expect.limits:
+            if lacking := self._lacks_for(name):
+                raise ValueError(f"expect: {name} cannot fail, since no step {lacking}")
         return self
+
+    def _lacks_for(self, limit: str) -> str | None:
+        """What would have to happen for this limit to be broken, if it never does."""
+        steps = [(self.people[step.who].is_enrolled, step.does) for step in self.step]
+        if limit in ABOUT_THEFTS and all(enrolled for enrolled, does in steps if does.takes_time):
+            return "gives the phone to a stranger"
+        if limit == "stranger_unlocks_not_rejected" and (False, Action.UNLOCK) not in steps:
+            return "is an unlock by a stranger"
+        if limit == "owner_unlocks_not_accepted" and (True, Action.UNLOCK) not in steps:
+            return "is an unlock by an enrolled person"
+        return None
 
     def _problem_with(self, step: Step) -> str | None:
         person = self.people.get(step.who)
         if person is None:
             return f"{step.who!r} is not among the people: {', '.join(self.people)}"
+        if step.by and step.does is not Action.UNLOCK:
+            return f"by is for unlock, not {step.does}"
         if not step.does.takes_time:
-            if not person.is_enrolled:
-                return f"{step.does} is for an enrolled person, and {step.who!r} is not one"
-            extra = next((key for key in ("for_s", "recording", "carry") if getattr(step, key)), None)
+            if not person.is_enrolled and (step.does is Action.DENY or step.by == "biometric"):
+                return f"{step.by or step.does} is for an enrolled person, and {step.who!r} is not one"
+            keys = ("for_s", "recording", "carry", "screen")
+            extra = next((key for key in keys if getattr(step, key) is not None), None)
             return extra and f"{step.does} takes no {extra}"
         if step.carry and not step.does.is_on_foot:
-            return f"carry is for walk and run, not {step.does}"
+            return f"carry is for walk and run, or stairs, not {step.does}"
         elsewhere = step.carry and body_part(step.carry) is not body_part(person.carry)
-        if person.walk and not step.recording and (elsewhere or step.does is Action.RUN):
+        unlike = elsewhere or step.carry == LOOSE_POCKET or step.does in (Action.STAIRS, Action.RUN)
+        if person.walk and not step.recording and unlike:
             return f'{step.who!r} has one recorded walk: give this step another, as recording = "FILE"'
         replays = step.recording or (step.does.is_on_foot and person.synthetic is None)
         return None if step.for_s or replays else f"{step.does} needs for_s"

@@ -1,7 +1,8 @@
 """Finding the recordings behind a person's steps: files, or takes of a public set."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from gaitauth.datasets.placement import Placement
 from gaitauth.evaluation.protocols.segments import steady_starts_s
 from gaitauth.runtime.errors import InputError
 
-from .script import Action, Person, Step, body_part
+from .script import LOOSE_POCKET, Action, Person, Step, body_part
 from .walkers import SyntheticWalker
 
 SYNTHETIC_ENROLMENT_S = 60.0
@@ -23,6 +24,7 @@ _KINDS = {  # a general word also finds these placements
     Placement.POCKET: (Placement.FRONT_POCKET, Placement.BACK_POCKET),
     Placement.BAG: (Placement.BACKPACK,),
 }
+_LABELS = {Action.STAIRS: Activity.STAIRS, Action.RUN: Activity.JOGGING}
 
 Walker = SyntheticWalker | Recording
 
@@ -50,7 +52,15 @@ def sources_of(
     if person.walk:
         return Sources(read_once(person.walk), [], by_step)
     walker = SyntheticWalker(person.synthetic or 0)
-    return Sources(walker, [walker.walk(SYNTHETIC_ENROLMENT_S, carry=body_part(person.carry))], by_step)
+    enrolment = synthetic_motion(walker, Action.WALK, person.carry)(SYNTHETIC_ENROLMENT_S)
+    return Sources(walker, [enrolment], by_step)
+
+
+def synthetic_motion(walker: SyntheticWalker, does: Action, carry: str | None) -> Callable[..., Recording]:
+    """For an action on foot. The result takes the arguments of `SyntheticWalker.walk`."""
+    dressed = replace(walker, loose_pocket=carry == LOOSE_POCKET)
+    move = {Action.WALK: dressed.walk, Action.STAIRS: dressed.stairs, Action.RUN: dressed.run}[does]
+    return partial(move, carry=body_part(carry))
 
 
 def from_first_steps(recording: Recording) -> Recording:
@@ -83,7 +93,7 @@ def _from_dataset(person: Person, steps: Sequence[Step], data_dir: Path | None) 
     chosen = {
         step: find(step.does, step.carry, step.recording)[-1]
         for step in steps
-        if step.recording or step.carry or step.does is Action.RUN
+        if step.recording or step.carry or step.does in _LABELS
     }
     chosen = {
         step: take for step, take in chosen.items() if take is not usual or step.does is not Action.WALK
@@ -98,8 +108,8 @@ def _from_dataset(person: Person, steps: Sequence[Step], data_dir: Path | None) 
 
 
 def _shows(take: Take, does: Action) -> bool:
-    if does is Action.RUN:
-        return any(span.activity is Activity.JOGGING for span in take.spans)
+    if does in _LABELS:
+        return any(span.activity is _LABELS[does] for span in take.spans)
     return not take.spans or any(span.activity.gives_evidence for span in take.spans)
 
 

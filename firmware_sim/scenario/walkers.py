@@ -76,6 +76,23 @@ def _running(traits: _Traits) -> _Traits:
     )
 
 
+def _descending(traits: _Traits) -> _Traits:
+    """Quick, short steps that land hard."""
+    harmonics = traits.harmonics * np.array([[0.57], [2.0], [0.6], [1.5], [1.1], [1.0]])
+    return traits._replace(
+        stride_hz=1.15 * traits.stride_hz, harmonics=harmonics, impact_ms2=1.65 * traits.impact_ms2
+    )
+
+
+def _loosened(traits: _Traits) -> _Traits:
+    """The phone hangs lower and on the thigh's other side, and swings against it at each step."""
+    return traits._replace(
+        pocket_m=traits.pocket_m * (1, -1, 1) + (0, 0, -0.12),
+        ringing_hz=0.6 * traits.ringing_hz,
+        impact_ms2=traits.impact_ms2 * (-0.5, -1, 0.7),
+    )
+
+
 def _carried(traits: _Traits, carry: Carry) -> _Traits:
     if carry is Carry.LEG:
         return traits
@@ -144,6 +161,7 @@ class SyntheticWalker:
     """Someone whose cadence, swing, heel strike and pocket follow from `seed`. Seeds 0 to 3 lie far apart."""
 
     seed: int
+    loose_pocket: bool = False  # the same person in other trousers
 
     def walk(
         self,
@@ -174,6 +192,19 @@ class SyntheticWalker:
         traits = _carried(_running(self._traits()), Carry(carry))
         reach = _BENT_ELBOW if carry == Carry.ARM else 1.0
         traits = traits._replace(pocket_m=reach * traits.pocket_m, rattle_ms2=4 * traits.rattle_ms2)
+        return self._move(traits, duration_s, seed, rate_hz, start_s, gyro)
+
+    def stairs(
+        self,
+        duration_s: float,
+        seed: int = 0,
+        rate_hz: float = 100.0,
+        start_s: float = 0.0,
+        gyro: bool = True,
+        *,
+        carry: Carry | str = Carry.LEG,
+    ) -> Recording:
+        traits = _carried(_descending(self._traits()), Carry(carry))
         return self._move(traits, duration_s, seed, rate_hz, start_s, gyro)
 
     def rest(
@@ -224,7 +255,7 @@ class SyntheticWalker:
         sizes[0, :2] = _SIZES[0, :2] * (0.6 + 0.6 * swing)
         sizes[_HIP_UP, 1] = rng.uniform(1.6, 3.2) * (0.8 + 0.5 * pace)
         phases = _PHASES + _PHASE_SPREAD * rng.uniform(-1, 1, (6, 6))
-        return _Traits(
+        traits = _Traits(
             stride_hz=0.76 + 0.36 * pace,
             harmonics=sizes * np.exp(1j * phases),
             pocket_m=rng.uniform((0.04, -0.08, -0.27), (0.09, 0.08, -0.08)),
@@ -232,6 +263,7 @@ class SyntheticWalker:
             ringing_hz=5 + 9 * stiffness,
             mount_rad=rng.uniform(-0.3, 0.3, 3) + _UPRIGHT_RAD,
         )
+        return _loosened(traits) if self.loose_pocket else traits
 
 
 def rest(

@@ -9,12 +9,12 @@ from itertools import count
 from gaitauth import Recording
 from gaitauth.runtime.errors import InputError
 
-from ..phone.sensing import Motion
+from ..phone.sensing import Motion, Stillness
 from . import walkers
 from .participants import Participants
-from .script import Action, Scenario, body_part
+from .script import Action, Scenario, Step
 from .settings import MAX_DURATION_S
-from .sources import Walker
+from .sources import Walker, synthetic_motion
 
 PIECE_S = 120.0  # motion is made this much at a time, so that a day fits in memory
 _SHORTEST_S = 1.0  # of a recording worth replaying
@@ -33,10 +33,12 @@ class Scene:
     from_s: float = 0.0
     carry: str | None = None
     recording: Recording | None = field(default=None, repr=False)
+    screen: bool = False
+    biometric: bool = False  # of an unlock
 
 
 def plan_scenes(scenario: Scenario, participants: Participants) -> list[Scene]:
-    scenes, now_s = [], 0.0
+    scenes, now_s, screen = [], 0.0, False
     used_s: dict[tuple[str, Recording | None], float] = defaultdict(float)
     for number, step in list(enumerate(scenario.step, start=1)) * scenario.repeat:
         who, for_s, walker = step.who, step.for_s or 0.0, participants.walkers[step.who]
@@ -55,9 +57,9 @@ def plan_scenes(scenario: Scenario, participants: Participants) -> list[Scene]:
             scenario.people[who].carry if step.does.is_on_foot and not step.recording else None
         )
         enrolled = who in participants.profiles
-        scenes.append(
-            Scene(now_s, now_s + for_s, who, step.does, enrolled, used_s[who, recording], carry, recording)
-        )
+        screen = _screen_during(step, enrolled=enrolled, was_on=screen)
+        replay, biometric = (used_s[who, recording], carry, recording), enrolled and step.by != "pin"
+        scenes.append(Scene(now_s, now_s + for_s, who, step.does, enrolled, *replay, screen, biometric))
         now_s += for_s
         used_s[who, recording] += for_s
     if now_s > MAX_DURATION_S:
@@ -67,13 +69,27 @@ def plan_scenes(scenario: Scenario, participants: Participants) -> list[Scene]:
     return scenes
 
 
-def motions_of(scenes: list[Scene], participants: Participants, seed: int) -> Iterator[Motion]:
+def _screen_during(step: Step, *, enrolled: bool, was_on: bool) -> bool:
+    if step.screen is not None:
+        return step.screen
+    if step.does is Action.HANDLE or (step.does is Action.RUN and not enrolled):  # a snatched phone stays lit
+        return was_on
+    return step.does is Action.LOOK or not step.does.takes_time
+
+
+def motions_of(scenes: list[Scene], participants: Participants, seed: int) -> Iterator[Motion | Stillness]:
     """Scenes are joined end to end, with no movement in between."""
     seeds = count((seed + 1) << 32)  # never 0, the walk that synthetic walkers enrol on
     for scene in scenes:
-        start_s = scene.start_s
+        start_s, walker = scene.start_s, participants.walkers[scene.who]
+        lies_still = scene.recording is None and scene.does in (Action.REST, Action.LOOK)
         while start_s < scene.end_s - _TOLERANCE_S:
-            motion = _piece(scene, participants.walkers[scene.who], start_s, next(seeds))
+            motion: Motion | Stillness
+            if start_s == scene.start_s or not lies_still:
+                motion = _piece(scene, walker, start_s, piece_seed := next(seeds))
+            else:  # the first piece's seed gives the same tilt
+                end_s = min(start_s + PIECE_S, scene.end_s)
+                motion = Stillness(start_s, end_s, partial(_piece, scene, walker, start_s, piece_seed))
             start_s = motion.end_s
             yield motion
 
@@ -85,7 +101,7 @@ def _piece(scene: Scene, walker: Walker, start_s: float, seed: int) -> Motion:
     make: Callable[..., Recording] = walkers.handling if scene.does is Action.HANDLE else walkers.rest
     if scene.does.is_on_foot:
         assert isinstance(walker, walkers.SyntheticWalker)
-        make = partial(walker.run if scene.does is Action.RUN else walker.walk, carry=body_part(scene.carry))
+        make = synthetic_motion(walker, scene.does, scene.carry)
     return Motion(start_s, start_s + length_s, make(length_s, seed, start_s=start_s))
 
 

@@ -19,9 +19,9 @@ class Running(StrEnum):
 
 UnfamiliarOption = Annotated[
     Unfamiliar | None,
-    typer.Option(help="What walking in a carry that no profile knows does. Default: reject."),
+    typer.Option(help="What walking in a carry that no profile knows does. Default: unknown."),
 ]
-RunningOption = Annotated[Running | None, typer.Option(help="What running does. Default: ignore.")]
+RunningOption = Annotated[Running | None, typer.Option(help="What running does. Only ignore turns off the rule for a snatch. Default: unknown.")]
 
 
 def chosen_policy(unfamiliar: Unfamiliar | None, running: Running | None) -> dict[str, str]:

@@ -4,7 +4,7 @@ import pytest
 from firmware_sim.phone.devices import Device, Sensor
 from firmware_sim.phone.faults import Fault
 from firmware_sim.phone.hub import SensorHub
-from firmware_sim.phone.sensing import READING, STAMP, TRUE, Motion, Transducer
+from firmware_sim.phone.sensing import READING, STAMP, TRUE, Motion, Stillness, Transducer
 from firmware_sim.scenario.walkers import handling, rest
 from gaitauth import Needs, Recording
 from tests.streams import OWNER
@@ -21,15 +21,18 @@ def between(samples, start_s, end_s):
     return samples[(start_s <= samples[:, TRUE]) & (samples[:, TRUE] < end_s)]
 
 
-def deliveries(device, *faults, needs=EVERYTHING, motions=(WALK,), **options):
+def deliveries(device, *faults, needs=EVERYTHING, motions=(WALK,), screen=False, **options):
     hub = SensorHub(
         iter(motions), Device.model_validate(device), [Fault(**each) for each in faults], **options
     )
+    hub.screen_is_on = screen
+    hub.request(Needs(False, False, 1.0))
     hub.request(needs)
     batches = []
     while hub.due_s <= motions[-1].end_s:
         hub.advance(hub.due_s)
         batches += hub.deliver()
+    hub.advance(motions[-1].end_s)
     return hub, batches
 
 
@@ -93,12 +96,12 @@ def test_a_clock_jump_lasts():
 def test_batches_carry_every_sample_once():
     hub, batches = deliveries("ideal")
     assert np.array_equal(stamps(batches), WALK.recording.time_s)
-    assert (hub.wakeups, hub.accelerometer.on_s, hub.accelerometer.overflowed) == (20, 20, 0)
+    assert (hub.processor.wakeups, hub.accelerometer.on_s, hub.accelerometer.overflowed) == (20, 20, 0)
 
 
 def test_a_small_fifo_is_delivered_before_it_fills():
     hub, _ = deliveries({"fifo_samples": 50})
-    assert hub.wakeups >= 40
+    assert hub.processor.wakeups >= 40
     assert hub.accelerometer.overflowed == 0
 
 
@@ -135,3 +138,50 @@ def test_significant_motion_needs_unbroken_steps_and_ignores_handling():
     ]
     _, batches = deliveries("flagship", needs=Needs(False, True, 2.56), motions=motions, wake_after_s=10)
     assert 40 <= stamps(batches)[0] < 40.5
+
+
+@pytest.mark.parametrize(
+    ("device", "flush_every_s", "wakeups", "awake_s"),
+    [
+        ("flagship", 6, 3, 1.5),
+        ("midrange", 6, 3, 1.5),  # by an alarm
+        ("midrange", 0, 20, 20),  # no alarm comes that often, so a wake lock is held
+        ("flagship", 0, 20, 9.5),
+        ("budget", 6, 20, 20),  # its FIFO holds a second
+        ({"like": "midrange", "fifo_samples": 1308}, 60, 3, 1.5),  # half of it lasts 6 s
+    ],
+)
+def test_the_processor_is_awake_for_each_wake_up_or_throughout(device, flush_every_s, wakeups, awake_s):
+    hub, _ = deliveries(device, flush_every_s=flush_every_s, wakeup_s=0.5)
+    assert (hub.processor.wakeups, hub.processor.awake_s) == (wakeups, pytest.approx(awake_s))
+    assert hub.accelerometer.overflowed == 0
+
+
+def test_with_the_screen_on_batches_are_prompt_and_cost_nothing():
+    hub, batches = deliveries("midrange", screen=True, flush_every_s=15, wakeup_s=1)
+    assert (len(batches), hub.processor.wakeups, hub.processor.awake_s) == (2 * 20, 0, 0)
+
+
+def test_a_history_is_late_and_read_only_with_the_screen_on():
+    phone = {"like": "iphone", "history_late_s": 5}
+    _, batches = deliveries(phone, screen=True)
+    assert {sensor for sensor, _ in batches} == {"accelerometer"}
+    assert stamps(batches)[[0, -1]] == pytest.approx([0, 15], abs=0.03)
+    assert deliveries(phone)[1] == []
+
+
+def test_stillness_is_sampled_only_from_when_a_sensor_is_switched_on():
+    made = []
+
+    def still(start_s):
+        return Stillness(
+            start_s,
+            start_s + 10,
+            lambda: made.append(start_s) or Motion(start_s, start_s + 10, rest(10, start_s=start_s)),
+        )
+
+    hub = SensorHub(map(still, (0, 10, 20)), Device())
+    hub.advance(15)
+    hub.request(EVERYTHING)
+    hub.advance(30)
+    assert (made, stamps(hub.deliver())[[0, -1]].tolist()) == ([10, 20], pytest.approx([15, 29.99]))

@@ -48,8 +48,9 @@ def test_expectations_that_are_met_exit_with_0(run):
         "false_acceptances": 0,
         "owner_accepted_within_s": 15,
         "false_rejections": 0,
-        "mean_mw": 10,
-        "battery_per_day": 0.02,
+        "awake_s": 3000,
+        "mean_mw": 70,
+        "battery_per_day": 0.11,
     }
     code, summary = run(THEFT + "\n".join(f"{name} = {limit}" for name, limit in limits.items()))
     assert (code, summary["passed"], outcomes(summary)) == (0, True, dict.fromkeys(limits, True))
@@ -60,6 +61,7 @@ def test_each_missed_limit_is_a_failure_in_the_junit_report(run):
         "thefts_caught_within_s",
         "stranger_accepted_s",
         "owner_accepted_within_s",
+        "awake_s",
         "mean_mw",
         "battery_per_day",
     ]
@@ -67,7 +69,7 @@ def test_each_missed_limit_is_a_failure_in_the_junit_report(run):
     code, summary = run(THEFT + "false_rejections = 0", "--junit", "out/report.xml", *flags)
     [suite] = ElementTree.parse("out/report.xml").getroot()
     failures = {case.get("name"): case.find("failure") for case in suite.iter("testcase")}
-    assert (code, summary["passed"], suite.get("tests"), suite.get("failures")) == (1, False, "6", "5")
+    assert (code, summary["passed"], suite.get("tests"), suite.get("failures")) == (1, False, "7", "6")
     assert failures.pop("false_rejections") is None
     assert all("the limit is 0.001" in failures[name].get("message") for name in tight)
     assert suite.get("name").startswith("<&>")
@@ -102,6 +104,10 @@ def test_a_thief_who_stays_accepted_is_counted_fails_and_is_marked(run):
         ("for_s = 15", 'for_s = 15, carry = "hat"', "step 1: carry: unknown carry 'hat'"),
         ('"walk", for_s = 15', '"rest", for_s = 15, carry = "hand"', "step 1: carry is for walk and run"),
         ('"walk", for_s = 15', '"login", recording = "a.csv"', "step 1: login takes no recording"),
+        ("for_s = 15", 'for_s = 15, by = "pin"', "step 1: by is for unlock"),
+        ('"walk", for_s = 20', '"unlock", by = "biometric"', "step 2: biometric is for an enrolled person"),
+        ("[expect]", "[expect]\nstranger_unlocks_not_rejected = 0", "no step is an unlock by a stranger"),
+        ("[expect]", "[expect]\nowner_unlocks_not_accepted = 0", "no step is an unlock by an enrolled"),
         ("for_s = 15", 'recording = "absent.csv"', "absent.csv"),
         ("[people]", 'policy = { running = "panic" }\n[people]', "policy: running"),
         ("[people]", "preset = { accept = 4 }\n[people]", "preset: ceiling"),
@@ -145,7 +151,7 @@ def test_a_step_replays_its_own_recording_from_where_it_stopped(tmp_path):
     assert got[:, 2:] == pytest.approx(np.concatenate(pieces), abs=1e-3)
 
 
-@pytest.mark.parametrize("step", [{"does": "run"}, {"does": "walk", "carry": "bag"}])
+@pytest.mark.parametrize("step", [{"does": "run"}, {"does": "stairs"}, {"does": "walk", "carry": "bag"}])
 def test_one_recorded_walk_does_not_stand_in_for_another_motion(step):
     with pytest.raises(gaitauth.GaitAuthError, match="give this step another"):
         make_scenario(
@@ -163,17 +169,18 @@ def test_a_public_sets_takes_are_found_by_carry_pace_and_name(real_data):
         {"who": "me", "does": "walk", "carry": "pocket"},
         {"who": "thief", "does": "run"},
         {"who": "thief", "does": "walk", "recording": "wlk_7"},
+        {"who": "thief", "does": "stairs"},
     ]
     scenario = make_scenario({"people": people, "step": steps})
     scenes = Simulation(scenario, gather_participants(scenario, data_dir=real_data / "data")).scenes
-    for scene, word in zip(scenes, ("hand", "front", "jog", "wlk_7"), strict=True):
+    for scene, word in zip(scenes, ("hand", "front", "jog", "wlk_7", "ups"), strict=True):
         assert word in scene.recording.source
 
 
-def test_the_commuter_passes_and_the_default_policy_would_fail_them():
+def test_the_commuter_passes_and_the_opposite_policy_would_fail_them():
     summary = Simulation(read_scenario("commute")).run()
     assert [check.passed for check in summary.checks] == [True] * 4
     assert summary.verdicts.first_accepted_s < 110  # soon after the phone is pocketed
-    default = read_scenario("commute", policy={"unfamiliar": "reject", "running": "ignore"})
-    failed = {check.name for check in Simulation(default).run().checks if not check.passed}
+    opposite = read_scenario("commute", policy={"unfamiliar": "reject", "running": "ignore"})
+    failed = {check.name for check in Simulation(opposite).run().checks if not check.passed}
     assert failed == {"false_rejections", "thefts_caught_within_s", "stranger_accepted_s"}

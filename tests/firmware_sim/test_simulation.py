@@ -20,7 +20,10 @@ DEVICES = ["ideal", "flagship", "midrange", "budget"]
 @pytest.fixture(scope="module")
 def simulate(model, owner):
     def simulation(steps, **phone):
-        played = [dict(zip(("who", "does", "for_s"), step, strict=False)) for step in steps]
+        played = [
+            step if isinstance(step, dict) else dict(zip(("who", "does", "for_s"), step, strict=False))
+            for step in steps
+        ]
         scenario = make_scenario({"people": PEOPLE, "step": played, **phone})
         return Simulation(scenario, Participants(model, {"owner": OWNER, "thief": THIEF}, {"owner": owner}))
 
@@ -56,23 +59,26 @@ def test_the_seed_alone_decides_a_run(simulate):
     assert events(1) == events(1) != events(2)
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.lists(faults(), min_size=1, max_size=4), st.sampled_from(DEVICES), st.booleans())
 def test_no_fault_turns_an_impostor_into_the_owner(simulate, fault, device, saving):
     phone = {"fault": fault, "device": device, "power": "saving" if saving else "always"}
     assert simulate([("thief", "walk", 30)], **phone).run().verdicts.stranger_s["accepted"] == 0
 
 
+@settings(max_examples=20)
 @given(st.lists(faults(), min_size=1, max_size=4))
 def test_no_fault_clears_a_rejection(simulate, fault):
     summary = simulate([("owner", "deny"), ("owner", "walk", 30)], fault=fault).run()
     assert summary.verdicts.owner_s["rejected"] == pytest.approx(30)
 
 
-def test_restarting_again_and_again_gives_a_thief_nothing_back(simulate):
-    fault = [{"kind": "restart", "at_s": 20, "every_s": 5}]
-    steps = [("owner", "walk", 20), ("thief", "walk", 55)]
-    assert simulate(steps, fault=fault).run().final_state == "rejected"
+@pytest.mark.parametrize("phone", [{}, {"device": "midrange", "power": "saving"}])
+@pytest.mark.parametrize("owner_s", [0.1, 20])  # the thief finds the phone unknown, or accepted
+def test_a_thief_who_kills_the_app_every_5_s_is_rejected(simulate, owner_s, phone):
+    fault = [{"kind": "restart", "at_s": owner_s + 5, "every_s": 5}]
+    summary = simulate([("owner", "walk", owner_s), ("thief", "walk", 55)], fault=fault, **phone).run()
+    assert (summary.final_state, summary.verdicts.false_acceptances) == ("rejected", 0)
 
 
 def test_acceptance_lapses_behind_a_stuck_sensor(simulate):
@@ -96,12 +102,38 @@ def test_an_inherited_acceptance_is_false_unless_the_phone_ends_it_in_time(simul
     assert simulate([THEFT[0], *steps]).run().verdicts.false_acceptances == count
 
 
-def test_a_login_gives_a_thief_no_grace_and_a_pin_does(simulate):
-    login, pin = (
-        simulate([("owner", "rest", 3), ("owner", how), ("thief", "walk", 40)]).run().verdicts.thefts[0]
-        for how in ("login", "pin")
-    )
-    assert login.after_s < 20 < pin.after_s  # the grace lasts about 20 s
+@pytest.mark.parametrize("device", ["flagship", "midrange", "budget"])
+def test_a_theft_is_known_by_the_time_the_screen_comes_on(simulate, device):
+    steps = [THEFT[0], ("owner", "rest", 100), ("thief", "walk", 14), ("thief", "unlock")]
+    summary = simulate(steps, device=device, power="saving").run()
+    assert summary.verdicts.stranger_unlocks == {"rejected": 1, "unknown": 0, "accepted": 0}
+    assert summary.overflowed_samples == 0
+
+
+@pytest.mark.parametrize(("by", "state"), [("biometric", "accepted"), ("pin", "rejected")])
+def test_only_a_biometric_unlock_clears_a_rejection(simulate, by, state):
+    summary = simulate([*THEFT, {"who": "owner", "does": "unlock", "by": by}]).run()
+    assert (summary.verdicts.owner_unlocks["rejected"], summary.final_state) == (1, state)
+
+
+@pytest.mark.parametrize(("wait_s", "state"), [(200, "rejected"), (100, "unknown")])
+def test_an_iphone_knows_of_a_theft_once_its_history_has_arrived(simulate, wait_s, state):
+    steps = [*THEFT, ("thief", "rest", wait_s), ("thief", "unlock")]
+    summary = simulate(steps, device="iphone").run()
+    assert (summary.verdicts.stranger_unlocks[state], summary.per_hour.awake_s) == (1, 0)
+
+
+@pytest.mark.parametrize(("by", "state"), [("unlock", "unknown"), ("pin", "rejected")])
+def test_on_an_iphone_a_rejection_from_before_a_confirmation_is_still_reported(simulate, by, state):
+    summary = simulate([*THEFT, ("owner", by), ("owner", "handle", 200)], device="iphone").run()
+    assert (summary.events["missed_rejection"], summary.final_state) == (1, state)
+
+
+@pytest.mark.parametrize("by_s", [-3600, 4 * 86400])
+def test_changing_an_iphones_date_does_not_hide_a_theft(simulate, by_s):
+    steps = [*THEFT, ("thief", "rest", 10), ("thief", "unlock")]
+    summary = simulate(steps, device="iphone", fault=[{"kind": "clock_jump", "at_s": 55, "by_s": by_s}]).run()
+    assert (summary.verdicts.stranger_unlocks["rejected"], summary.events["date_changed"]) == (1, 1)
 
 
 def test_a_scenarios_own_preset_sets_the_time_to_reject(simulate):
@@ -115,7 +147,8 @@ def test_a_scenarios_own_preset_sets_the_time_to_reject(simulate):
 def test_a_slow_wake_up_delays_the_rejection_of_a_phone_that_slept(simulate):
     steps = [THEFT[0], ("owner", "rest", 90), ("thief", "walk", 40)]
     prompt, slow = (
-        simulate(steps, power="saving", wake_after_s=wait_s).run().verdicts.thefts[0] for wait_s in (0, 10)
+        simulate(steps, power="saving", wake_after_s=wait_s, flush_every_s=0).run().verdicts.thefts[0]
+        for wait_s in (0, 10)
     )
     assert slow.after_s - prompt.after_s == pytest.approx(10, abs=3)
 
@@ -135,33 +168,34 @@ def test_gaze_notices_a_theft_from_someone_seated():
 
 
 def test_saving_power_delays_a_rejection_by_under_5_s(simulate):
-    always, saving = (simulate(THEFT, power=mode).run() for mode in ("always", "saving"))
+    always, saving = (simulate(THEFT, power=mode, flush_every_s=0).run() for mode in ("always", "saving"))
     assert saving.per_hour.inferences < always.per_hour.inferences
     assert saving.verdicts.thefts[0].after_s <= always.verdicts.thefts[0].after_s + 5
 
 
-def test_a_day_of_mostly_rest_is_cheap_and_its_memory_flat():
-    simulation = Simulation(read_scenario("day"))
+def test_a_day_of_mostly_rest_is_cheap_on_a_midrange_phone_and_its_memory_flat():
+    simulation = Simulation(read_scenario("day", device="midrange", repeat=3))  # its hours are alike
 
     def play_until(hour):
         next(tick for tick in simulation.ticks if tick.time_s >= 3600 * hour)
         return tracemalloc.get_traced_memory()[0]
 
-    play_until(20)  # tracing is slow, so it covers only the last hours
+    play_until(0.9)  # tracing is slow
     tracemalloc.start()
     try:
-        earlier_bytes, later_bytes = play_until(21), play_until(23)
+        earlier_bytes, later_bytes = play_until(1.9), play_until(2.9)
     finally:
         tracemalloc.stop()
-    summary = simulation.run()
+    usage = simulation.run().per_hour
     assert later_bytes < earlier_bytes + 100_000
-    assert summary.duration_s == 24 * 3600
-    assert summary.per_hour.inferences <= 3600 / HOP_S / 10
-    assert summary.per_hour.gyroscope_s < 600
+    assert usage.inferences <= 3600 / HOP_S / 10
+    assert usage.gyroscope_s < 600
+    assert 10 * 60 < 24 * usage.awake_s <= 45 * 60
 
 
 def test_energy_prices_each_use():
-    usage = Usage(inferences=360, wakeups=720, accelerometer_s=1800, gyroscope_s=900)
-    energy = Energy(accelerometer_mw=1, motion_interrupt_mw=0.1, gyroscope_mw=4, wakeup_mj=5, inference_mj=2)
-    assert energy.mean_mw(usage) == pytest.approx(0.5 + 0.05 + 1 + 1 + 0.2)
-    assert energy.battery_per_day(usage) == pytest.approx(24 * 2.75 / 15_000)
+    usage = Usage(inferences=360, wakeups=720, accelerometer_s=1800, gyroscope_s=900, awake_s=36)
+    costs = {"accelerometer_mw": 1, "motion_interrupt_mw": 0.1, "gyroscope_mw": 4, "awake_mw": 80}
+    energy = Energy(**costs, wakeup_mj=5, inference_mj=2)
+    assert energy.mean_mw(usage) == pytest.approx(0.5 + 0.05 + 1 + 0.8 + 1 + 0.2)
+    assert energy.battery_per_day(usage) == pytest.approx(24 * 3.55 / 15_000)

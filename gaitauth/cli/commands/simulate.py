@@ -18,7 +18,7 @@ app = typer.Typer()
 _PEOPLE, _PHONE, _OUTPUT = "A hand-over", "The phone (these replace a scenario's own)", "Output"
 _WHAT = (
     "Two recordings: the owner's, then someone else's. Or two people of --dataset. "
-    "Or a scenario: a TOML file, or one of theft, commute, faults, seated and day."
+    "Or a scenario: a TOML file, or one of theft, week, commute, faults, seated and day."
 )
 
 
@@ -45,7 +45,7 @@ def simulate(
     dataset: Annotated[str | None, _option(_PEOPLE, "A public set, such as bbmas.")] = None,
     seconds: Annotated[float | None, _option(_PEOPLE, "Replay this much of each walk. Default: all.")] = None,
     device: Annotated[
-        str | None, _option(_PHONE, "ideal (the default), flagship, midrange or budget.")
+        str | None, _option(_PHONE, "ideal (the default), flagship, midrange, budget or iphone.")
     ] = None,
     preset: Annotated[str | None, _option(_PHONE, "strict, balanced (the default) or relaxed.")] = None,
     power: Annotated[str | None, _option(_PHONE, "always (the default) or saving.")] = None,
