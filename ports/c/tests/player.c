@@ -226,7 +226,8 @@ static gaitauth_status do_describe(void) {
 static gaitauth_status do_enroller(void) {
     static uint8_t *memory;
     size_t size = gaitauth_enroller_size(model, NULL);
-    return gaitauth_enroller_open(renewed(&memory, size), size, model, NULL, &enroller);
+    return gaitauth_enroller_open(renewed(&memory, size), size, model,
+                                  &(gaitauth_enroller_options){.target_s = 15}, &enroller);
 }
 
 static gaitauth_status do_enroller_push(void) {

@@ -181,7 +181,7 @@ static void check_a_long_enrolment(void) {
         CHECK(!gaitauth_enroller_push(enroller, &given.walk));
     }
     gaitauth_progress progress = gaitauth_enroller_progress(enroller);
-    CHECK(progress.done && progress.walking_s < 603 && !progress.warning);
+    CHECK(progress.done && progress.walking_s < 612 && !progress.warning);
     CHECK(gaitauth_enroller_finish(enroller, &profile) == GAITAUTH_TOO_SMALL);
     profile = (gaitauth_buffer){first, profile.size, 0};
     CHECK(!gaitauth_enroller_finish(enroller, &profile) && profile.size == profile.capacity);

@@ -65,6 +65,29 @@ void ga_write_text(gaitauth_buffer *buffer, const char *text) {
     ga_write(buffer, bytes.data, bytes.size);
 }
 
+gaitauth_reason ga_read_reason(ga_reader *reader) {
+    gaitauth_bytes text = ga_read_text(reader);
+    for (int reason = 1; reason <= GAITAUTH_REASON_READY; reason++)
+        if (ga_text_is(text, gaitauth_reason_name((gaitauth_reason)reason))) return (gaitauth_reason)reason;
+    ga_require(reader, !text.size);
+    return GAITAUTH_REASON_NONE;
+}
+
+void ga_write_reason(gaitauth_buffer *buffer, gaitauth_reason reason) {
+    ga_write_text(buffer, reason ? gaitauth_reason_name(reason) : "");
+}
+
+gaitauth_buffer ga_begin_part(const gaitauth_buffer *buffer) {
+    size_t start = buffer->size + 4;
+    if (start >= buffer->capacity) return (gaitauth_buffer){0};
+    return (gaitauth_buffer){.data = buffer->data + start, .capacity = buffer->capacity - start};
+}
+
+void ga_end_part(gaitauth_buffer *buffer, const gaitauth_buffer *part) {
+    ga_write_unsigned(buffer, (uint32_t)part->size, 4);
+    buffer->size += part->size;
+}
+
 gaitauth_bytes ga_bytes_of(const char *text) {
     const volatile char *end = text; /* volatile, or the compiler turns the loop into a call to strlen */
     while (*end) end++;

@@ -47,6 +47,14 @@ void ga_write_unsigned(gaitauth_buffer *buffer, uint32_t value, size_t bytes);
 void ga_write_double(gaitauth_buffer *buffer, double value);
 void ga_write_text(gaitauth_buffer *buffer, const char *text);
 
+/* A reason is stored as text, since the numbers change between releases. It is empty for none. */
+gaitauth_reason ga_read_reason(ga_reader *reader);
+void ga_write_reason(gaitauth_buffer *buffer, gaitauth_reason reason);
+
+/* What is written to the first one's result, until the second is called, is read by ga_read_part. */
+gaitauth_buffer ga_begin_part(const gaitauth_buffer *buffer);
+void ga_end_part(gaitauth_buffer *buffer, const gaitauth_buffer *part);
+
 gaitauth_bytes ga_bytes_of(const char *text);
 bool ga_text_is(gaitauth_bytes bytes, const char *text);
 

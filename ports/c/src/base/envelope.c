@@ -8,10 +8,15 @@ static bool starts_with(const uint8_t *data, const char *magic) {
     return memcmp(data, magic, MAGIC_BYTES) == 0;
 }
 
+static bool is_ours(const uint8_t *data) {
+    return starts_with(data, GA_PROFILE_MAGIC) || starts_with(data, GA_SNAPSHOT_MAGIC) ||
+           starts_with(data, GA_ENROLMENT_MAGIC) || starts_with(data, GA_SESSION_MAGIC);
+}
+
 gaitauth_status gaitauth_unwrap(gaitauth_bytes file, gaitauth_envelope *envelope) {
     if (!envelope) return GAITAUTH_BAD_ARGUMENT;
     if (!file.data || file.size < GAITAUTH_ENVELOPE_BYTES || file.size > MAX_BYTES ||
-        !(starts_with(file.data, GA_PROFILE_MAGIC) || starts_with(file.data, GA_SNAPSHOT_MAGIC)))
+        !is_ours(file.data))
         return GAITAUTH_WRONG_KIND;
     if (!ga_ends_in_digest(file)) return GAITAUTH_DAMAGED;
     memcpy(envelope->associated, file.data, SEALED_AT);

@@ -6,6 +6,8 @@
 
 #define GA_PROFILE_MAGIC "GAITPROF"
 #define GA_SNAPSHOT_MAGIC "GAITSNAP"
+#define GA_ENROLMENT_MAGIC "GAITENRL"
+#define GA_SESSION_MAGIC "GAITSESS"
 
 /* Checks a plain file of any format up to `newest`, and sets `body` to read it. */
 gaitauth_status ga_envelope_open(gaitauth_bytes file, const char *magic, unsigned newest, unsigned *format,

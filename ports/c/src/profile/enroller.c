@@ -1,41 +1,64 @@
-/* Makes a profile from a stream. Each stretch of 10 s is checked when it is whole, and left out if a faulty
- * sensor or a machine made it. */
-#include "../signal/stream.h"
-#include "plausibility.h"
-#include "profile.h"
-#include "summary.h"
-#include "walkers.h"
+/* Makes a profile from a stream. Each stretch of 10 s is left out if a faulty sensor or a machine made it.
+ * The first walk lasts until a pause after 15 s of walking. A later stretch counts if it fits the walking
+ * before it, or is vouched for. */
+#include "enroller.h"
 
-struct gaitauth_enroller {
-    char name[GAITAUTH_MAX_NAME_BYTES + 1];
-    double target_s, last_walking_s;
-    ga_stream *stream;
-    ga_observer observer;
-    gaitauth_reason stream_fault;
-    gaitauth_reason implausible; /* of the last stretch that was checked */
-    bool two_walkers;
+#include "../base/envelope.h"
 
-    ga_summary checked;
-    ga_parts parts;
+#define TARGET_S 60.0
+#define WALK_GAP_S 20.0 /* a longer pause ends a walk */
+#define VOUCH_WITHIN_S 60.0
+#define SAME_WALK_COSINE 0.6
+#define IN_HAND "the phone was in the hand, where a walk says little; enrol with it in a pocket"
+#define GYROSCOPE_LEFT_OUT "a faulty gyroscope was left out, so the accelerometer is used alone"
 
-    size_t unchecked_count;
-    ga_walk unchecked[GA_STRETCH];
-    double added_s[GA_STRETCH];
-    float *embeddings; /* (GA_STRETCH, GA_MODES, size) */
-    ga_traits unchecked_traits;
-};
+enum { FORMAT = 1 };
 
 static const gaitauth_enroller_options DEFAULTS = {0};
 
+static ga_prototypes whole_set_in(ga_arena *arena, const gaitauth_model *model) {
+    return ga_prototypes_in(arena, model->size, ga_most_prototypes(model->size));
+}
+
+/* A file of one set: its rows, and generous room for the name and every other field. */
+static size_t file_room(const gaitauth_model *model) {
+    return ga_most_prototypes(model->size) * (GA_MODES * model->size + 16) + 2 * GAITAUTH_MAX_NAME_BYTES;
+}
+
 static gaitauth_enroller *lay_out(ga_arena *arena, const gaitauth_model *model, size_t backlog) {
-    gaitauth_enroller *placed = GA_TAKE(arena, gaitauth_enroller, 1),
-                      enroller = {.stream = ga_stream_in(arena, backlog)};
-    enroller.observer = ga_observer_in(arena, model, ga_summary_room(model));
-    enroller.checked = ga_summary_in(arena, model, GA_MAX_WALK_WINDOWS);
-    enroller.parts = ga_parts_in(arena, model->size, GA_MAX_WALK_WINDOWS);
-    enroller.embeddings = GA_TAKE(arena, float, GA_STRETCH *GA_MODES * model->size);
-    if (placed) *placed = enroller;
+    gaitauth_enroller *placed = GA_TAKE(arena, gaitauth_enroller, 1), counted,
+                      *self = placed ? placed : &counted;
+    ga_arena borrowed = ga_arena_in(NULL);
+    whole_set_in(&borrowed, model);
+    size_t spare = ga_summary_room(model);
+    ga_reserve(&spare, file_room(model));
+    self->stream = ga_stream_in(arena, backlog);
+    self->observer = ga_observer_in(arena, model, borrowed.used + spare);
+    self->earlier = whole_set_in(arena, model);
+    self->part = ga_summary_in(arena, model, GA_MAX_WALK_WINDOWS);
+    self->walkers = ga_parts_in(arena, model->size, GA_MAX_WALK_WINDOWS);
+    self->embeddings = GA_TAKE(arena, float, GA_STRETCH *GA_MODES * model->size);
     return placed;
+}
+
+static void begin_part(gaitauth_enroller *self, bool counts) {
+    ga_summary_reset(&self->part);
+    ga_parts_reset(&self->walkers);
+    self->part_counts = counts, self->part_has_two_walkers = false;
+}
+
+static void drop_unchecked(gaitauth_enroller *self) {
+    self->unchecked_count = 0;
+    self->unchecked_traits = (ga_traits){0};
+}
+
+static void resume(gaitauth_enroller *self, double earlier_s) {
+    self->earlier_s = earlier_s;
+    self->is_first_walk = earlier_s < GA_MIN_ENROLMENT_S;
+    self->implausible = GAITAUTH_REASON_NONE;
+    begin_part(self, self->is_first_walk);
+    drop_unchecked(self);
+    gaitauth_enroller_reset_clock(self);
 }
 
 size_t gaitauth_enroller_size(const gaitauth_model *model, const gaitauth_enroller_options *options) {
@@ -57,79 +80,147 @@ gaitauth_status gaitauth_enroller_open(void *memory, size_t size, const gaitauth
     GA_TRY(ga_require_network(model));
     if (size < needed) return GAITAUTH_TOO_SMALL;
     ga_arena arena = ga_arena_in(memset(memory, 0, needed));
-    gaitauth_enroller *opened = *enroller = lay_out(&arena, model, options->backlog);
-    ga_copy_text(opened->name, name);
-    opened->target_s = ga_clamp(options->target_s, GA_MIN_ENROLMENT_S, GA_MAX_WALK_S);
-    gaitauth_enroller_reset_clock(opened);
+    gaitauth_enroller *self = *enroller = lay_out(&arena, model, options->backlog);
+    ga_copy_text(self->name, name);
+    self->target_s =
+        ga_clamp(options->target_s == 0 ? TARGET_S : options->target_s, GA_MIN_ENROLMENT_S, GA_MAX_WALK_S);
+    resume(self, 0);
     return GAITAUTH_OK;
 }
 
-void gaitauth_enroller_reset_clock(gaitauth_enroller *enroller) {
-    ga_stream_restart(enroller->stream, -GA_INFINITY);
-    ga_observer_restart(&enroller->observer);
-    enroller->last_walking_s = -GA_INFINITY;
-    enroller->stream_fault = GAITAUTH_REASON_NONE;
+void gaitauth_enroller_reset_clock(gaitauth_enroller *self) {
+    ga_stream_restart(self->stream, -GA_INFINITY);
+    ga_observer_restart(&self->observer);
+    self->last_walking_s = -GA_INFINITY;
+    self->stream_fault = GAITAUTH_REASON_NONE;
+    self->resting_windows = 0;
 }
 
-/* After a stretch has failed its check, the next counts only once it has passed. */
-static size_t counted(const gaitauth_enroller *enroller) {
-    return enroller->implausible ? 0 : enroller->unchecked_count;
+/* Windows short of a stretch share the verdict of the stretch before them. */
+static size_t tail_of(const gaitauth_enroller *self) {
+    return self->implausible ? 0 : self->unchecked_count;
 }
 
-static double covered_s(const gaitauth_enroller *enroller, size_t unchecked) {
-    double walking_s = enroller->checked.walking_s;
-    for (size_t i = 0; i < unchecked; i++) walking_s += enroller->added_s[i];
-    return walking_s;
+static double walking_s(const gaitauth_enroller *self, size_t tail) {
+    double latest_s = self->part.walking_s;
+    for (size_t i = 0; i < tail; i++) latest_s += self->added_s[i];
+    return self->earlier_s + (self->part_counts ? latest_s : 0);
 }
 
-static void check_stretch(gaitauth_enroller *enroller) {
-    enroller->implausible = ga_fault_in(&enroller->unchecked_traits);
-    if (!enroller->implausible) {
+static bool holds_two_walkers(const gaitauth_enroller *self) {
+    return self->earlier_has_two_walkers || (self->part_counts && self->part_has_two_walkers);
+}
+
+/* All that counts, in the observer's room. `arena` is set to the rest of that room. */
+static ga_prototypes prototypes(const gaitauth_enroller *self, size_t tail, ga_arena *arena) {
+    const gaitauth_model *model = self->observer.model;
+    *arena = ga_arena_in(self->observer.room);
+    ga_prototypes all = whole_set_in(arena, model);
+    if (!self->part_counts || !(tail || self->part.walking_s > 0)) return self->earlier;
+    ga_arena rest = *arena;
+    ga_summary whole = ga_summary_continued(&self->part, &rest);
+    for (size_t i = 0; i < tail; i++) ga_summary_add(&whole, &self->unchecked[i], self->added_s[i]);
+    ga_prototypes latest = ga_summarise(&whole, &rest);
+    ga_condense(&self->earlier, &latest, ga_most_prototypes(model->size), &all);
+    return all;
+}
+
+static void end_part(gaitauth_enroller *self, size_t tail, bool next_counts) {
+    ga_prototypes all = prototypes(self, tail, &(ga_arena){0});
+    if (all.rows != self->earlier.rows) ga_copy_prototypes(&all, &self->earlier);
+    self->earlier_s = walking_s(self, tail);
+    self->earlier_has_two_walkers = holds_two_walkers(self);
+    begin_part(self, next_counts);
+}
+
+static void end_walk(gaitauth_enroller *self) {
+    end_part(self, tail_of(self), false);
+    drop_unchecked(self);
+    self->is_first_walk = false;
+}
+
+static bool stretch_fits(const gaitauth_enroller *self) {
+    size_t size = self->earlier.size;
+    float mean[GA_MAX_EMBEDDING] = {0};
+    for (size_t window = 0; window < GA_STRETCH; window++)
+        for (size_t i = 0; i < size; i++) mean[i] += self->unchecked[window].plain[i];
+    ga_normalise(mean, size);
+    for (size_t i = 0; i < self->earlier.count; i++)
+        if (ga_cosine(mean, ga_row(&self->earlier, i, GA_PLAIN), size) >= SAME_WALK_COSINE) return true;
+    return false;
+}
+
+static void check_stretch(gaitauth_enroller *self) {
+    self->implausible = ga_fault_in(&self->unchecked_traits);
+    if (!self->implausible) {
+        bool counts = self->is_first_walk || stretch_fits(self);
+        if (counts != self->part_counts || self->part.walking_s >= GA_MAX_WALK_S) end_part(self, 0, counts);
         for (size_t i = 0; i < GA_STRETCH; i++) {
-            const ga_walk *walk = &enroller->unchecked[i];
-            ga_summary_add(&enroller->checked, walk, enroller->added_s[i]);
-            ga_parts_add(&enroller->parts, walk->plain, walk->carry);
+            const ga_walk *walk = &self->unchecked[i];
+            ga_summary_add(&self->part, walk, self->added_s[i]);
+            ga_parts_add(&self->walkers, walk->plain, walk->carry);
         }
-        enroller->two_walkers = ga_holds_two_walkers(&enroller->parts, enroller->observer.model->same_walker);
+        self->part_has_two_walkers = ga_holds_two_walkers(&self->walkers, self->observer.model->same_walker);
     }
-    enroller->unchecked_count = 0;
-    enroller->unchecked_traits = (ga_traits){0};
+    drop_unchecked(self);
 }
 
 static void take_window(void *context, const ga_window *window) {
-    gaitauth_enroller *enroller = context;
-    size_t size = enroller->observer.model->size, index = enroller->unchecked_count;
+    gaitauth_enroller *self = context;
+    size_t size = self->observer.model->size;
+    double so_far_s = walking_s(self, tail_of(self)), since_s = window->end_s - self->last_walking_s;
     ga_walk walk;
-    enroller->stream_fault = gaitauth_reason_advice(window->reason) ? window->reason : GAITAUTH_REASON_NONE;
-    if (covered_s(enroller, index) >= GA_MAX_WALK_S || !window->samples ||
-        !ga_observer_look(&enroller->observer, window, true, &walk))
+    self->stream_fault = gaitauth_reason_advice(window->reason) ? window->reason : GAITAUTH_REASON_NONE;
+    self->resting_windows = window->samples ? 0 : self->resting_windows + 1;
+    if (!window->samples || so_far_s >= GA_MAX_WALK_S ||
+        !ga_observer_look(&self->observer, window, true, &walk))
         return;
-    float *copies = enroller->embeddings + index * GA_MODES * size;
+    if (since_s > WALK_GAP_S && so_far_s >= GA_MIN_ENROLMENT_S) end_walk(self);
+    self->last_walking_s = window->end_s;
+    self->windows++;
+    self->hand_windows += walk.carry == GAITAUTH_CARRY_ARM;
+    if (window->gyro_fault) self->gyro_fault = window->gyro_fault;
+
+    size_t index = self->unchecked_count++;
+    float *copies = self->embeddings + index * GA_MODES * size;
     walk.plain = memcpy(copies, walk.plain, size * sizeof(float));
     if (walk.gyro) walk.gyro = memcpy(copies + size, walk.gyro, size * sizeof(float));
-    enroller->unchecked[index] = walk;
-    enroller->added_s[index] = ga_min(window->end_s - enroller->last_walking_s, GA_WINDOW_S);
-    enroller->last_walking_s = window->end_s;
+    self->unchecked[index] = walk;
+    self->added_s[index] = ga_min(since_s, GA_WINDOW_S);
     ga_traits traits = ga_traits_of(window);
-    ga_add_traits(&enroller->unchecked_traits, &traits);
-    if (++enroller->unchecked_count == GA_STRETCH) check_stretch(enroller);
+    ga_add_traits(&self->unchecked_traits, &traits);
+    if (self->unchecked_count == GA_STRETCH) check_stretch(self);
 }
 
-gaitauth_status gaitauth_enroller_push(gaitauth_enroller *enroller, const gaitauth_samples *samples) {
+gaitauth_status gaitauth_enroller_push(gaitauth_enroller *self, const gaitauth_samples *samples) {
     double behind_s;
-    if (!enroller) return GAITAUTH_BAD_ARGUMENT;
-    GA_TRY(ga_stream_check(enroller->stream, samples, &behind_s));
-    ga_stream_push(enroller->stream, samples, take_window, enroller);
-    return ga_observer_status(&enroller->observer);
+    if (!self) return GAITAUTH_BAD_ARGUMENT;
+    GA_TRY(ga_stream_check(self->stream, samples, &behind_s));
+    ga_stream_push(self->stream, samples, take_window, self);
+    return ga_observer_status(&self->observer);
 }
 
-gaitauth_progress gaitauth_enroller_progress(const gaitauth_enroller *enroller) {
-    gaitauth_progress progress = {.walking_s = covered_s(enroller, counted(enroller))};
-    progress.done = progress.walking_s >= enroller->target_s;
-    progress.fraction = ga_min(progress.walking_s / enroller->target_s, 1);
-    progress.warning = enroller->two_walkers ? GA_TWO_WALKERS : NULL;
-    bool walking = enroller->stream->resampled_s < enroller->last_walking_s + GA_WINDOW_S + GA_HOP_S;
-    gaitauth_reason fault = enroller->stream_fault ? enroller->stream_fault : enroller->implausible;
+void gaitauth_enroller_vouch(gaitauth_enroller *self, double time_s) {
+    double since_s = time_s - self->last_walking_s;
+    if (!(since_s >= 0 && since_s <= VOUCH_WITHIN_S && self->part.walking_s > 0)) return;
+    if (self->part_counts || self->part_has_two_walkers) return;
+    self->part_counts = true;
+    end_walk(self);
+}
+
+gaitauth_progress gaitauth_enroller_progress(const gaitauth_enroller *self) {
+    gaitauth_progress progress = {.walking_s = walking_s(self, tail_of(self)),
+                                  .unvouched_s = self->part_counts ? 0 : self->part.walking_s,
+                                  .gyro_fault = self->gyro_fault};
+    progress.done = progress.walking_s >= self->target_s;
+    progress.fraction = ga_min(progress.walking_s / self->target_s, 1);
+    bool in_hand = self->hand_windows >= ga_max(GA_STRETCH, self->windows / 2.0);
+    progress.warning = holds_two_walkers(self) ? GA_TWO_WALKERS
+                       : in_hand               ? IN_HAND
+                       : self->gyro_fault      ? GYROSCOPE_LEFT_OUT
+                                               : NULL;
+    bool walking = self->stream->resampled_s < self->last_walking_s + GA_WINDOW_S + GA_HOP_S;
+    gaitauth_reason fault = self->stream_fault ? self->stream_fault : self->implausible;
     progress.reason = progress.done ? GAITAUTH_REASON_READY
                       : fault       ? fault
                       : walking     ? GAITAUTH_REASON_TOO_SHORT
@@ -137,15 +228,69 @@ gaitauth_progress gaitauth_enroller_progress(const gaitauth_enroller *enroller) 
     return progress;
 }
 
-gaitauth_status gaitauth_enroller_finish(gaitauth_enroller *enroller, gaitauth_buffer *profile) {
-    if (!enroller) return GAITAUTH_BAD_ARGUMENT;
-    if (covered_s(enroller, counted(enroller)) < GA_MIN_ENROLMENT_S)
-        return enroller->implausible ? GAITAUTH_IMPLAUSIBLE_WALK : GAITAUTH_NOT_ENOUGH_WALKING;
-    ga_arena arena = ga_arena_in(enroller->observer.room);
-    ga_summary whole = ga_summary_continued(&enroller->checked, &arena);
-    for (size_t i = 0; i < counted(enroller); i++)
-        ga_summary_add(&whole, &enroller->unchecked[i], enroller->added_s[i]);
-    ga_profile made = {.current = ga_summarise(&whole, &arena)};
-    memcpy(made.name, enroller->name, sizeof made.name);
+static void make_profile(const gaitauth_enroller *self, size_t tail, ga_profile *profile, ga_arena *rest) {
+    *profile = (ga_profile){.current = prototypes(self, tail, rest)};
+    memcpy(profile->name, self->name, sizeof profile->name);
+}
+
+gaitauth_status ga_enroller_profile(const gaitauth_enroller *self, ga_profile *profile,
+                                    gaitauth_buffer *spare) {
+    if (walking_s(self, tail_of(self)) < GA_MIN_ENROLMENT_S)
+        return self->implausible ? GAITAUTH_IMPLAUSIBLE_WALK : GAITAUTH_NOT_ENOUGH_WALKING;
+    ga_arena rest;
+    make_profile(self, tail_of(self), profile, &rest);
+    *spare = (gaitauth_buffer){.capacity = file_room(self->observer.model)};
+    spare->data = ga_take(&rest, spare->capacity);
+    return GAITAUTH_OK;
+}
+
+gaitauth_status gaitauth_enroller_finish(gaitauth_enroller *self, gaitauth_buffer *profile) {
+    if (!self) return GAITAUTH_BAD_ARGUMENT;
+    ga_profile made;
+    GA_TRY(ga_enroller_profile(self, &made, &(gaitauth_buffer){0}));
     return ga_profile_write(&made, profile);
+}
+
+gaitauth_status gaitauth_enroller_snapshot(const gaitauth_enroller *self, gaitauth_buffer *snapshot) {
+    if (!self || !ga_is_buffer(snapshot)) return GAITAUTH_BAD_ARGUMENT;
+    size_t tail =
+        self->part.walking_s > 0 ? tail_of(self) : 0; /* only behind a stretch that passed its check */
+    ga_envelope_begin(snapshot, GA_ENROLMENT_MAGIC, FORMAT);
+    ga_write_double(snapshot, walking_s(self, tail));
+    ga_write_unsigned(snapshot, self->windows, 4);
+    ga_write_unsigned(snapshot, self->hand_windows, 4);
+    ga_write_unsigned(snapshot, holds_two_walkers(self), 1);
+    ga_write_reason(snapshot, self->gyro_fault);
+    ga_profile made;
+    make_profile(self, tail, &made, &(ga_arena){0});
+    gaitauth_buffer part = ga_begin_part(snapshot);
+    if (made.current.count) ga_profile_write(&made, &part);
+    ga_end_part(snapshot, &part);
+    return ga_envelope_end(snapshot);
+}
+
+gaitauth_status gaitauth_enroller_restore(gaitauth_enroller *self, gaitauth_bytes snapshot) {
+    if (!self) return GAITAUTH_BAD_ARGUMENT;
+    const gaitauth_model *model = self->observer.model;
+    ga_reader fields;
+    GA_TRY(ga_envelope_open(snapshot, GA_ENROLMENT_MAGIC, FORMAT, &(unsigned){0}, &fields));
+    double earlier_s = ga_read_finite(&fields);
+    uint32_t windows = ga_read_unsigned(&fields, 4);
+    uint32_t hand_windows = ga_read_unsigned(&fields, 4);
+    bool two_walkers = ga_read_unsigned(&fields, 1);
+    gaitauth_reason gyro_fault = ga_read_reason(&fields);
+    gaitauth_bytes file = ga_read_part(&fields);
+    if (!ga_read_whole(&fields) || !(file.size ? earlier_s > 0 : earlier_s == 0)) return GAITAUTH_DAMAGED;
+    ga_profile stored = {0};
+    if (file.size) {
+        GA_TRY(ga_profile_parse(file, &stored));
+        bool is_ours = stored.current.size == model->size &&
+                       ga_text_is(ga_bytes_of(stored.current.space_id), model->space_id);
+        if (!is_ours) return GAITAUTH_OTHER_MODEL;
+    }
+    if (!ga_copy_prototypes(&stored.current, &self->earlier)) return GAITAUTH_OTHER_MODEL;
+    self->windows = windows, self->hand_windows = hand_windows;
+    self->earlier_has_two_walkers = two_walkers, self->gyro_fault = gyro_fault;
+    resume(self, earlier_s);
+    return GAITAUTH_OK;
 }

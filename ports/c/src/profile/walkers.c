@@ -20,6 +20,13 @@ ga_parts ga_parts_in(ga_arena *arena, size_t size, size_t most_windows) {
     return parts;
 }
 
+void ga_parts_reset(ga_parts *parts) {
+    parts->count = 0;
+    memset(parts->windows, 0, sizeof parts->windows);
+    memset(parts->open, 0, GA_CARRIES * parts->size * sizeof(float));
+    memset(parts->totals, 0, GA_CARRIES * parts->size * sizeof(float));
+}
+
 void ga_parts_add(ga_parts *parts, const float *embedding, int carry) {
     if (parts->count == parts->capacity) return;
     size_t size = parts->size;

@@ -23,6 +23,7 @@ typedef struct {
 
 /* The arena's memory must be zeros. */
 ga_parts ga_parts_in(ga_arena *arena, size_t size, size_t most_windows);
+void ga_parts_reset(ga_parts *parts);
 /* Past `most_windows`, it takes no more. */
 void ga_parts_add(ga_parts *parts, const float *embedding, int carry);
 bool ga_holds_two_walkers(const ga_parts *parts, double same_walker);
