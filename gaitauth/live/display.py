@@ -9,6 +9,7 @@ from rich.text import Text
 
 from gaitauth.live.events import EventLog
 from gaitauth.runtime import Decision, Progress, Reason, State
+from gaitauth.runtime.profile.enroller import GYROSCOPE_LEFT_OUT
 
 _COLOURS = {State.UNKNOWN: "yellow", State.ACCEPTED: "green", State.REJECTED: "red"}
 _HINTS = {Reason.NOT_WALKING: "start walking", Reason.TOO_SHORT: "keep walking", Reason.READY: "done"}
@@ -51,6 +52,8 @@ class Display:
         self._log.show(event)
         if event.reason.is_fault:
             self.warn(f"The samples cannot be used: {event.reason.advice}.")
+        if event.gyro_fault if isinstance(event, Progress) else getattr(event, "gyro_fault", None):
+            self.warn(f"The gyroscope is left out: {event.gyro_fault.advice}.")
         status = self._enrolment(event) if isinstance(event, Progress) else self._trust(event)
         self.live.update(status, refresh=True)
         self._silent = False
@@ -62,6 +65,12 @@ class Display:
         self.live.update(Text(f"No samples for {silent_s:.0f} s", "yellow"), refresh=True)
 
     def _enrolment(self, progress: Progress) -> Text:
+        if progress.warning not in (None, GYROSCOPE_LEFT_OUT):
+            self.warn(f"About this enrolment: {progress.warning}.")
+        if progress.unvouched_s:
+            self.warn(
+                "This walk is unlike the first. If it is yours, press Enter within a minute of its end."
+            )
         words = f"{progress.fraction:.0%}, {progress.walking_s:.0f} s: {_HINTS.get(progress.reason, progress.reason)}"
         if not self._console.is_terminal and int(10 * progress.fraction) > self._tenths:
             self._tenths = int(10 * progress.fraction)

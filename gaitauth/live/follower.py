@@ -1,24 +1,16 @@
-"""Enrolment, then trust, for the one phone that is followed."""
+"""A session for the one phone that is followed, on the clock of that phone's samples."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from gaitauth.runtime import (
-    Authenticator,
-    Decision,
-    Enroller,
-    Model,
-    Policy,
-    Profile,
-    Progress,
-    Reason,
-    State,
-)
-from gaitauth.runtime.errors import InputError
+from gaitauth.runtime import Decision, Model, Policy, Profile, Progress, Reason, Session, State
+from gaitauth.runtime.decision.authenticator import LAPSE_S
+from gaitauth.runtime.profile.enroller import TARGET_S
 
 SILENCE_S = 5.0  # without samples for this long, the last decision is no longer shown as current
+_BEFORE_ANY_STAMP_S = -1e10
 
 
 @dataclass(frozen=True)
@@ -29,19 +21,9 @@ class Plan:
     profiles: list[Profile] = field(default_factory=list)
     preset: str = "balanced"
     name: str = "owner"
-    enrol_s: float = 30.0
+    enrol_s: float = TARGET_S
     on_enrolled: Callable[[Profile], None] = lambda _: None
     policy: Policy = field(default_factory=Policy)
-
-    def __post_init__(self) -> None:
-        presets = self.model.calibration.presets
-        if self.preset not in presets:  # now, rather than after the walk to enrol
-            raise InputError(f"unknown preset {self.preset!r}: choose from {', '.join(presets)}")
-        if self.policy.running != "ignore" and not self.model.tells_running:
-            raise InputError("this model cannot tell running, so the policy cannot act on it")
-
-    def authenticator(self, profiles: list[Profile]) -> Authenticator:
-        return Authenticator(self.model, profiles, self.preset, policy=self.policy)
 
 
 class Follower:
@@ -57,63 +39,90 @@ class Follower:
         on_silence: Callable[[float], None] = lambda _: None,
     ) -> None:
         self._plan, self._show, self._on_silence = plan, show, on_silence
-        self._stage: Enroller | Authenticator = (
-            plan.authenticator(plan.profiles)
-            if plan.profiles
-            else Enroller(plan.model, plan.name, target_s=plan.enrol_s)
-        )
+        self._now_s, self._is_enrolled = _BEFORE_ANY_STAMP_S, bool(plan.profiles)
         self._last_s: float | None = None
         self._decision: Decision | None = None
+        self._session = self._open([], None)
+        if plan.profiles:
+            self._session.import_profile(*plan.profiles)
+        self._keep_enrolling()
 
     def take(self, acc: np.ndarray, gyro: np.ndarray | None) -> None:
         """Rows of (time, x, y, z). `gyro` is None if the phone sends none, so that nothing waits for it."""
+        session, stamps_s = self._session, acc[:, 0] if gyro is None else np.append(acc[:, 0], gyro[:, 0])
+        if not len(stamps_s):
+            return
+        if self._last_s is None:
+            self._now_s = float(stamps_s.min()) - 1e-3
+        self._keep_enrolling()
+        self._now_s = self._last_s = float(stamps_s.max())
         if gyro is None:
-            self._report(self._stage.push(acc[:, 0], acc[:, 1:]))
+            decisions = session.push(acc[:, 0], acc[:, 1:])
         else:
-            self._report(self._stage.push_gyroscope(gyro[:, 0], gyro[:, 1:]))
-            self._report(self._stage.push_accelerometer(acc[:, 0], acc[:, 1:]))
-        if len(acc):
-            self._last_s = float(acc[-1, 0])
+            decisions = session.push_gyroscope(gyro[:, 0], gyro[:, 1:])
+            decisions += session.push_accelerometer(acc[:, 0], acc[:, 1:])
+        self._report_enrolment()
+        for decision in decisions:
+            self._report(decision)
 
     def reset_clock(self) -> None:
-        self._stage.reset_clock()
-        self._last_s = None
+        """As a restart of the app would: an acceptance lapses, and all else stays."""
+        self._session, self._last_s = self._open(self._session.profiles, self._session.state_bytes()), None
         self.idle(0.0)
 
     def idle(self, silent_s: float) -> None:
         """Show an acceptance lapse, if it has after `silent_s` without samples."""
-        if isinstance(self._stage, Authenticator) and self._decision:
-            now_s = self._decision.time_s if self._last_s is None else self._last_s + silent_s
-            state = self._stage.state if self._last_s is None else self._stage.state_at(now_s)
-            if state is State.UNKNOWN and self._decision.state is State.ACCEPTED:
-                self._report([Decision(now_s, state, None, 0.0, False, reason=Reason.LAPSED)])
+        # A shorter silence may be the network's, and the next samples would then set the clock back.
+        if self._last_s is not None and self._last_s + silent_s > self._now_s + LAPSE_S:
+            self._now_s = self._last_s + silent_s
+        was_accepted = self._decision and self._decision.state is State.ACCEPTED
+        if was_accepted and self._session.status.state is State.UNKNOWN:
+            self._report(Decision(self._now_s, State.UNKNOWN, None, 0.0, False, reason=Reason.LAPSED))
         if silent_s >= SILENCE_S and self._last_s is not None:
             self._on_silence(silent_s)
 
     def confirm(self, name: str, silent_s: float) -> str:
         """Stand in for a right PIN; an empty `name` means the first profile's. Returns what happened."""
-        if not isinstance(self._stage, Authenticator) or self._last_s is None:
+        progress = self._session.status.progress
+        if self._last_s is None or not (self._is_enrolled or (progress and progress.unvouched_s)):
             return "There is nothing to confirm yet."
-        name, now_s = name or self._stage.profiles[0].name, self._last_s + silent_s
-        learned = self._stage.confirm(name, now_s)
-        self._report([Decision(now_s, State.ACCEPTED, name, 1.0, False, reason=Reason.GRACE)])
-        return f"Confirmed {name!r}" + (", and learned that walk for this run." if learned else ".")
+        self._now_s = self._last_s + silent_s
+        if not self._is_enrolled:
+            self._session.confirm(learn=True)
+            self._report_enrolment()
+            return "Vouched for the last minute's walk."
+        self._session.confirm(name or None)
+        status = self._session.status
+        self._report(Decision(self._now_s, status.state, status.name, 1.0, False, reason=Reason.OTHER_SIGNAL))
+        return f"Confirmed {status.name!r}."
 
     def finish(self) -> None:
         """The samples have ended. An enrolment makes do with what it has, or raises."""
-        if isinstance(self._stage, Enroller):
-            self._begin_following(self._stage.finish())
+        if not self._is_enrolled:
+            self._keep_enrolling()
+            self._session.finish()
+            self._report_enrolment()
 
-    def _begin_following(self, profile: Profile) -> None:
-        self._stage = self._plan.authenticator([profile])
-        self._plan.on_enrolled(profile)
+    def _open(self, profiles: list[Profile], state: bytes | None) -> Session:
+        plan = self._plan
+        return Session(
+            plan.model, lambda: self._now_s, profiles, state, preset=plan.preset, policy=plan.policy
+        )
 
-    def _report(self, result: Progress | list[Decision]) -> None:
-        if isinstance(result, list):
-            for decision in result:
-                self._decision = decision
-                self._show(decision)
-            return
-        self._show(result)
-        if result.done:
-            self.finish()
+    def _keep_enrolling(self) -> None:
+        """A session gives up on an enrolment that gets no walk. Here someone is waiting for it."""
+        status = self._session.status
+        if not (status.enrolled or status.enrolling):
+            self._session.enroll(self._plan.name, self._plan.enrol_s)
+
+    def _report_enrolment(self) -> None:
+        status = self._session.status
+        if status.progress and not self._is_enrolled:
+            self._show(status.progress)
+            if status.enrolled:
+                self._is_enrolled = True
+                self._plan.on_enrolled(self._session.profiles[0])
+
+    def _report(self, decision: Decision) -> None:
+        self._decision = decision
+        self._show(decision)

@@ -19,7 +19,7 @@ from firmware_sim.scenario.walkers import rest
 from gaitauth.cli import main
 from gaitauth.live.display import Display
 from gaitauth.live.follower import SILENCE_S, Follower, Plan
-from gaitauth.runtime.profile.enrolment import Reason
+from gaitauth.runtime import Reason
 from tests.live.phone import Harness, pushes, sensors_of
 from tests.streams import OWNER
 

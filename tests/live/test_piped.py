@@ -51,6 +51,23 @@ def test_a_piped_theft_is_rejected_until_a_confirmation_and_a_blank_line_is_none
     assert [json.loads(line) for line in Path("log.jsonl").read_text().splitlines()] == events
 
 
+@pytest.mark.parametrize("exists", [False, True])
+def test_only_its_owner_can_read_the_log_that_holds_the_token(pipe, exists):
+    log = Path("log.jsonl")
+    if exists:
+        log.touch()
+        log.chmod(0o644)
+    assert pipe(rows(OWNER, 3), "owner.gait", "--stdin", "--events", str(log))[0] == 0
+    assert (log.stat().st_mode & 0o777, "start" in log.read_text()) == (0o600, True)
+
+
+def test_an_enrolment_waits_for_a_walk_and_takes_an_unlike_one_once_confirmed(pipe):
+    lines = [*rows(OWNER, 3), *rows(OWNER, 20, 900), *rows(THIEF, 25, 1000), "confirm"]
+    _, events = pipe(lines, "--stdin", "--seconds", "35")
+    said = [event["text"] for event in events if "text" in event]
+    assert [text.split()[0] for text in said] == ["This", "Enrolled", "Vouched", "Stopped."]
+
+
 def test_the_layout_of_the_rows_changes_no_decision(pipe):
     plain = pipe(rows(OWNER, 10), "owner.gait", "--stdin")
     turned = ["\ufeff# a walk", "GX;GY;GZ;Time_s;AX;AY;AZ", *rows(OWNER, 10, 0, [4, 5, 6, 0, 1, 2, 3], ";")]

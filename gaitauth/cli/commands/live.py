@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 from rich.console import Console
 
 import gaitauth
-from gaitauth.cli.console import ModelOption, console, warnings_to
+from gaitauth.cli.console import ModelOption, console
 from gaitauth.cli.policy import RunningOption, UnfamiliarOption, chosen_policy
 from gaitauth.cli.profile_files import refuse_to_replace, store
 from gaitauth.cli.profiles import KeyOption, load_profiles, read_key
 from gaitauth.runtime.errors import InputError, WriteError
+from gaitauth.runtime.files import write_atomically
 
 if TYPE_CHECKING:
     from gaitauth.live.display import Display
@@ -47,7 +48,7 @@ def live(
         Platform | None, typer.Option(help="Whose sign the acceleration has. Default: inferred.")
     ] = None,
     name: Annotated[str, typer.Option(help="Who is enrolled.")] = "owner",
-    seconds: Annotated[int, typer.Option(min=15, max=600, help="How much walking to enrol on.")] = 30,
+    seconds: Annotated[int, typer.Option(min=15, max=600, help="How much walking to enrol on.")] = 60,
     out: Annotated[Path | None, typer.Option("--out", "-o", help="Save the new profile here.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing profile.")] = False,
     preset: Annotated[str, typer.Option(help="strict, balanced or relaxed.")] = "balanced",
@@ -100,14 +101,13 @@ def live(
     with ExitStack() as stack:
         files = [sys.stdout] if as_json else []
         if events:
-            events.parent.mkdir(parents=True, exist_ok=True)
-            files.append(stack.enter_context(events.open("w", encoding="utf-8")))
+            files.append(stack.enter_context(_private_log(events)))
         log = EventLog(*files)
         log.write("start", format=EVENTS_FORMAT)
         display = Display(Console(quiet=True) if as_json else console, log)
         follower = Follower(plan, display.show, display.show_silence)
         receiver = Receiver(follower, display.say, platform)
-        with suppress(KeyboardInterrupt), warnings_to(display.warn):
+        with suppress(KeyboardInterrupt):
             if stdin:
                 _follow_pipe(receiver, display)
                 follower.finish()
@@ -117,6 +117,13 @@ def live(
         display.say(f"Stopped. Batches dropped as repeated or too late: {dropped}.", "stop", dropped=dropped)
     if stdin and unsaved:  # nobody may be watching the warnings
         raise unsaved[0]
+
+
+def _private_log(path: Path) -> TextIO:
+    """The events hold the token. A new file replaces an old one, which others may have open."""
+    if path.is_file() or not path.exists():  # but not a named pipe
+        write_atomically(path, b"", private=True)
+    return path.open("w", encoding="utf-8")
 
 
 def _input_lines(wait_s: float) -> Iterator[list[str]]:
