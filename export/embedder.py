@@ -51,7 +51,7 @@ def _manifest(checkpoint: Checkpoint, split: Split, start: Model | None) -> dict
         provenance.KEY: provenance.record_training(split.training + split.whitening, start),
     }
     if network.back_end:
-        manifest |= {"format": 2, "outputs": [*OUTPUTS, RUNNING, STAIRS, CARRY], "scoring": asdict(SCORING)}
+        manifest |= {"format": 3, "outputs": [*OUTPUTS, RUNNING, STAIRS, CARRY], "scoring": asdict(SCORING)}
     return manifest
 
 
@@ -87,7 +87,7 @@ def export_embedder(
     start = started_from or _shipped_start(checkpoint)
     manifest = _manifest(checkpoint, split, start)
     if predecessors:
-        manifest |= {"format": 2, "predecessors": [each.space_id for each in predecessors]}
+        manifest |= {"format": 3, "predecessors": [each.space_id for each in predecessors]}
     files, optional = {bundle.GRAPH: int8_graph}, {}
     if network.back_end:
         optional[bundle.COHORT] = real_cohort_of(network, split.whitening_corpus() or corpus)

@@ -21,7 +21,10 @@ UnfamiliarOption = Annotated[
     Unfamiliar | None,
     typer.Option(help="What walking in a carry that no profile knows does. Default: unknown."),
 ]
-RunningOption = Annotated[Running | None, typer.Option(help="What running does. Only ignore turns off the rule for a snatch. Default: unknown.")]
+RunningOption = Annotated[
+    Running | None,
+    typer.Option(help="What running does. Only ignore turns off the rule for a snatch. Default: unknown."),
+]
 
 
 def chosen_policy(unfamiliar: Unfamiliar | None, running: Running | None) -> dict[str, str]:

@@ -37,8 +37,8 @@ class Envelope:
     magic: bytes
     version: int  # the newest
 
-    def wrap(self, body: bytes, key: bytes | None, version: int | None = None) -> bytes:
-        header = _HEADER.pack(self.magic, version or self.version, key is not None)
+    def wrap(self, body: bytes, key: bytes | None) -> bytes:
+        header = _HEADER.pack(self.magic, self.version, key is not None)
         if key is not None:
             nonce = os.urandom(_NONCE_BYTES)
             body = nonce + _cipher(key).encrypt(nonce, body, header)

@@ -27,17 +27,19 @@ class Reason(StrEnum):
     # Evidence
     MATCH = "match"
     MISMATCH = "mismatch"
+    UNCLEAR = "unclear"
     OTHER_SIGNAL = "other signal"
     # The host's calls, and time
-    GRACE = "grace"
     DENIED = "denied"
     REJECTED_EARLIER = "rejected earlier"
     LAPSED = "lapsed"
+    SNATCHED = "snatched"
     # No evidence
     REST = "rest"
     NOT_WALKING = "not walking"
     RUNNING = "running"
     UNFAMILIAR_CARRY = "unfamiliar carry"
+    UNFAMILIAR_STAIRS = "unfamiliar stairs"
     SAVING_POWER = "saving power"
     # Faults
     WRONG_UNIT = "wrong unit"

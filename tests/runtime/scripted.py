@@ -14,7 +14,7 @@ from tests.streams import OWNER
 SIZE, HOP_S, HOP = 16, 1.28, 64
 LINE = Line(20.0, 0.5)
 PRESET = Preset(accept=4.0, ceiling=8.0, reject=-6.0, bias=0.5)
-SCORING = Scoring(profile_weight=0.0, probe_weight=0.0)
+SCORING = Scoring.from_json({"profile_weight": 0.0, "probe_weight": 0.0})  # no margins, steadiness or mirror
 CARRIES = list(Carry)
 _MOTION = OWNER.walk(40, rate_hz=50.0)
 

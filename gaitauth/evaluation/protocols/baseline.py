@@ -110,6 +110,10 @@ def spectral_baseline(like: Model, training: Iterable[Dataset]) -> Model:
     """A model that `enroll`, `learn` and `identify` treat as they do the network. Its scores are not calibrated."""
     encoder, line = SpectralEncoder(training), Line(1.0, 0.0)
     model = like.with_encoder(
-        encoder, space_id="spectra-lda", embedding_size=SIZE, cohort=encoder.cohort, scoring=Scoring()
+        encoder,
+        space_id="spectra-lda",
+        embedding_size=SIZE,
+        cohort=encoder.cohort,
+        scoring=Scoring.from_json({}),
     )
     return model.recalibrated(replace(like.calibration, plain=line, gyro=line, carries={}, walking=0.5))

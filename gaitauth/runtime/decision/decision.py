@@ -16,6 +16,7 @@ class Decision:
         carry: None unless walking, and with a model that does not tell.
         score: This window's log-likelihood ratio for the holder, or else the best; None if it gave no evidence.
         reason: While rejected, what caused that. Otherwise what this window did, or why it gave no evidence.
+        gyro_fault: Why the gyroscope is being left out.
     """
 
     time_s: float
@@ -27,3 +28,4 @@ class Decision:
     carry: Carry | None = None
     score: float | None = None
     reason: Reason = Reason.NOT_WALKING
+    gyro_fault: Reason | None = None

@@ -1,6 +1,7 @@
-"""When each person's latest evidence runs out, on the only clock that is believed: the samples'."""
+"""When an acceptance runs out."""
 
 import math
+import time
 
 import numpy as np
 
@@ -10,65 +11,58 @@ MAX_SKEW_S = 10.0  # batching explains a time this far from the samples'; beyond
 
 
 class Lapse:
-    """A host's time that lies ahead of the samples is only a claim: they may have stopped, or its clock is wrong.
+    """The time of each person's latest evidence, on the samples' clock.
 
-    A claim holds for questions asked on its own clock, and only until the next sample, which it cannot be later than.
+    A host's time that lies ahead of the samples is only a *claim*: they may have stopped, or its clock may be
+    wrong. A claim answers questions about the `lapse_s` that follow it, until the next sample shows the true time.
 
     Attributes:
-        restored_s: A snapshot's latest time, until a sample shows that its clock runs on.
         heard_s: The time of the last evidence from another signal.
     """
 
     def __init__(self, people: int, lapse_s: float) -> None:
-        self.lapse_s, self.restored_s, self.heard_s = lapse_s, -math.inf, AT_FIRST_SAMPLE
+        self.lapse_s, self.heard_s = lapse_s, AT_FIRST_SAMPLE
         self._evidence_s = np.full(people, -math.inf)
         self._claims_s: dict[int, float] = {}
 
     def renew(self, people: np.ndarray, end_s: float) -> None:
-        """A window that ended at `end_s` spoke for those marked in `people`."""
+        """A window that ended at `end_s` was evidence for those marked in `people`."""
         np.maximum(self._evidence_s, end_s, out=self._evidence_s, where=people)
 
-    def vouch(self, person: int, time_s: float, sampled_s: float) -> None:
-        """The host spoke for `person` at `time_s`, when the last sample was at `sampled_s`."""
+    def claim(self, person: int, time_s: float, sampled_s: float) -> None:
+        """The host gave evidence for `person` at `time_s`, when the last sample was at `sampled_s`."""
         self._evidence_s[person] = max(self._evidence_s[person], min(time_s, sampled_s))
         if time_s > sampled_s:
             self._claims_s[person] = time_s
 
     def confirm(self, person: int, time_s: float, sampled_s: float) -> None:
-        """Vouch for `person`, and forget all that spoke for anyone before."""
-        self._evidence_s[:], self.restored_s = -math.inf, min(self.restored_s, sampled_s)
+        """A claim that replaces all earlier evidence, for anyone."""
+        self._evidence_s[:] = -math.inf
         self._claims_s.clear()
-        self.vouch(person, time_s, sampled_s)
+        self.claim(person, time_s, sampled_s)
 
     def settle(self, next_sample_s: float) -> None:
+        """Turn claims into evidence, clamped to this sample's time."""
         for person, claim_s in self._claims_s.items():
             self._evidence_s[person] = max(self._evidence_s[person], min(claim_s, next_sample_s))
         self._claims_s.clear()
-        self.restored_s = -math.inf
 
     def hear(self, time_s: float, sampled_s: float) -> bool:
-        """Note another signal's time. Without samples, one stale report is refused; a second shows another clock."""
+        """Whether to take another signal's report.
+
+        With no samples, one out-of-date report is ignored. Two in a row mean that its clock was reset.
+        """
         heard_s, self.heard_s = self.heard_s, time_s
         if sampled_s == -math.inf and time_s + self.lapse_s < heard_s < AT_FIRST_SAMPLE:
             return False
-        # With still no sample, this is the first time that is known.
         self._claims_s = {
             person: time_s if claim_s == AT_FIRST_SAMPLE else claim_s
             for person, claim_s in self._claims_s.items()
         }
         return True
 
-    def predates_snapshot(self, time_s: float, tolerance_s: float = CLAIM_TOLERANCE_S) -> bool:
-        """If so, the clock has restarted since the snapshot that was restored."""
-        return time_s < self.restored_s - tolerance_s
-
-    @property
-    def tolerated_skew_s(self) -> float:
-        """How far a chunk may run back, and still be from the same clock."""
-        return CLAIM_TOLERANCE_S if self.restored_s > -math.inf else MAX_SKEW_S
-
     def overdue(self, time_s: float) -> np.ndarray:
-        """For each person, whether nothing has spoken for them in the `lapse_s` before `time_s`."""
+        """For each person, whether the `lapse_s` before `time_s` holds no evidence for them."""
         overdue = self._evidence_s < time_s - self.lapse_s
         for person, claim_s in self._claims_s.items():
             if claim_s == AT_FIRST_SAMPLE:
@@ -77,6 +71,13 @@ class Lapse:
                 overdue[person] = False
         return overdue
 
-    def latest_s(self, person: int) -> float:
-        """Infinite if there is no time to give."""
-        return self._claims_s.get(person, self._evidence_s.item(person))
+
+class Stopwatch:
+    """The host's own time. Its monotonic clock stops in sleep and its date can be set back, so the longer counts."""
+
+    def __init__(self) -> None:
+        self._started_s = time.monotonic(), time.time()
+
+    @property
+    def elapsed_s(self) -> float:
+        return max(time.monotonic() - self._started_s[0], time.time() - self._started_s[1])

@@ -1,103 +1,171 @@
-"""What one window shows: the activity, the carry, its clarity, and how well it fits each profile."""
+"""What one window of a stream shows: the activity, its context, and how well it fits each profile."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from gaitauth.runtime.decision.familiarity import Familiarity
-from gaitauth.runtime.decision.scoring import scorers_for
-from gaitauth.runtime.model.carry import CarryTracker
-from gaitauth.runtime.model.clarity import ClarityTracker
-from gaitauth.runtime.model.encoder import CARRY, EMBEDDING, RUNNING, STAIRS
+from gaitauth.runtime.decision.scorers import Scorer, scorers_for
+from gaitauth.runtime.decision.trust import State
+from gaitauth.runtime.model.context import Context, ContextTracker
+from gaitauth.runtime.model.encoder import CARRY, EMBEDDING, RUNNING, Outputs
 from gaitauth.runtime.model.model import Model
+from gaitauth.runtime.model.walking import mirrored
 from gaitauth.runtime.profile.profile import Profile
 from gaitauth.runtime.signal.windows import without_gyro
-from gaitauth.runtime.terms import CARRIES
+from gaitauth.runtime.terms import Activity
 
 
 @dataclass(slots=True)
-class Walk:
-    """One walking window, with its embeddings from the newest model.
+class Step:
+    """One walking window. The arrays are (profiles,).
 
     Attributes:
-        plain: None if it was not needed.
-        carry: Its position in CARRIES, pooled over the last few windows; None if the model does not tell.
-        clarity: From 0 to 1. It is 1 if the model does not tell stairs, and in a carry that no profile knows.
-        is_familiar: Whether the phone is in a carry that some profile knows.
-        llrs: One for each profile.
+        context: As the newest model tells it.
+        in_known_carry: Whether some profile knows the carry.
+        on_unknown_stairs: Whether it is on stairs that this profile has not learned.
+        scores: Log-likelihood ratios.
+        lenient: The same with provisional prototypes, plus the margins of the test to reject.
+        can_accept: False until the steadiness that the score needs has been measured.
     """
 
-    plain: np.ndarray | None
-    gyro: np.ndarray | None
-    carry: int | None
-    clarity: float
-    is_familiar: bool
-    llrs: np.ndarray
+    context: Context
+    in_known_carry: bool
+    on_unknown_stairs: np.ndarray
+    scores: np.ndarray
+    lenient: np.ndarray
+    can_accept: np.ndarray
+
+
+class _Viewer:
+    """One model's view of a stream: as it is or mirrored, whichever fitted last."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.inferences = model, 0
+        self.restart()
+
+    def restart(self) -> None:
+        self.tracker = ContextTracker(self.model.framing, self.model.scoring)
+        self.is_mirrored = self._missed = False
+
+    def encode(self, samples: np.ndarray, is_mirrored: bool) -> Outputs:
+        self.inferences += 1
+        return self.model.encoder.encode((mirrored(samples) if is_mirrored else samples)[None])
+
+    def score(
+        self,
+        scorer: Scorer,
+        samples: np.ndarray,
+        has_gyro: bool,
+        outputs: Outputs,
+        context: Context,
+        sparing: bool | None,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A `Step`'s scores and lenient ones, from the better side. With `sparing` None, from this side alone.
+
+        The other side is tried if this one fits nobody. While `sparing`, it is tried only if this one adds doubt,
+        and not twice in a row in vain.
+        """
+        scores, lenient = self._score_side(scorer, samples, has_gyro, outputs, context, self.is_mirrored)
+        if sparing is None or self.model.scoring.mirror_penalty is None:
+            return scores, lenient
+        fits = lenient.max() >= 0 if sparing else scores.max() >= self.model.calibration.match_llr
+        if fits or (sparing and self._missed):
+            self._missed = False
+            return scores, lenient
+        side = not self.is_mirrored
+        others, other_lenient = self._score_side(
+            scorer, samples, has_gyro, self.encode(samples, side), context, side
+        )
+        self._missed = not others.max() > max(scores.max(), 0.0)
+        self.is_mirrored = self.is_mirrored if self._missed else side
+        return np.maximum(scores, others), np.maximum(lenient, other_lenient)
+
+    def _score_side(
+        self,
+        scorer: Scorer,
+        samples: np.ndarray,
+        has_gyro: bool,
+        outputs: Outputs,
+        context: Context,
+        is_mirrored: bool,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        scoring, roster = self.model.scoring, scorer.roster
+        plain, gyro = (None, outputs[EMBEDDING][0]) if has_gyro else (outputs[EMBEDDING][0], None)
+        if has_gyro and not roster.all_gyro:
+            plain = self.encode(without_gyro(samples), is_mirrored)[EMBEDDING][0]
+        penalty = scoring.steadiness_penalty(context.steadiness) + is_mirrored * (
+            scoring.mirror_penalty or 0.0
+        )
+        scores = best = roster.llrs(plain, gyro, context.carry, penalty)
+        if roster.any_provisional:
+            best = np.maximum(scores, roster.llrs(plain, gyro, context.carry, penalty, provisional=True))
+        return scores, best + roster.reject_margins[context.carry or 0]
 
 
 class Observer:
-    """
-    Attributes:
-        inferences: Runs of a graph so far.
-        running_windows: How many in a row, up to the latest, looked like running.
-    """
-
     def __init__(self, model: Model, profiles: tuple[Profile, ...]) -> None:
-        self._model, self.inferences = model, 0
+        self._model, self._viewers = model, {model: _Viewer(model)}
         self.take(profiles)
-        self.restart()
+
+    @property
+    def inferences(self) -> int:
+        return sum(viewer.inferences for viewer in self._viewers.values())
 
     def take(self, profiles: tuple[Profile, ...]) -> None:
         self.scorers, self.profiles = scorers_for(self._model, profiles), profiles
         self.any_gyro = any(scorer.roster.any_gyro for scorer in self.scorers)
-        self._known = {CARRIES.index(carry) for profile in profiles for carry in profile.carries}
+        self._viewers = {scorer.model: _Viewer(scorer.model) for scorer in self.scorers} | self._viewers
+        self._known = {
+            carry for each in self.scorers for carry in each.roster.knows_carry.nonzero()[0].tolist()
+        }
+        self._knows_stairs = np.array([profile.knows_stairs for profile in profiles], bool)
         self._familiarity = Familiarity()  # a carry that has just been learned is familiar at once
 
     def restart(self) -> None:
-        self._tracker, self.running_windows = CarryTracker(self._model.framing.hop_s), 0
-        self._clarity = ClarityTracker(self._model.framing.hop_s, self._model.scoring.steady_range)
         self._familiarity = Familiarity()
+        for viewer in self._viewers.values():
+            viewer.restart()
 
-    def look(self, end_s: float, samples: np.ndarray, has_gyro: bool, *, both_modes: bool) -> Walk | None:
-        """None unless the window is walking, also to each predecessor that has a profile to score."""
-        model, outputs = self._model, self._encode(self._model, samples)
-        is_running = RUNNING in outputs and outputs[RUNNING].item() >= model.calibration.running
-        self.running_windows = self.running_windows + 1 if is_running else 0
-        if not model.is_walking(outputs).item():
-            return None
-        carry, clarity, is_familiar = None, 1.0, True
-        if CARRY in outputs:
-            probabilities = outputs[CARRY][0].tolist()
-            carry = self._tracker.add(end_s, probabilities)
-            is_familiar = self._familiarity.judge(self._known, carry, probabilities)
-        if STAIRS in outputs:
-            clarity = self._clarity.add(end_s, has_gyro, outputs[EMBEDDING][0], outputs[STAIRS].item())
-        both_modes |= any(each.model is model and not each.roster.all_gyro for each in self.scorers)
-        own = self._modes(model, outputs[EMBEDDING][0], samples, has_gyro, both_modes)
-        llrs = np.empty(len(self.profiles), np.float32)
-        for scoring_model, roster, columns in self.scorers:
-            if scoring_model is model:
-                llrs[columns] = roster.llrs(*own, carry, clarity)
-            else:
-                outputs = self._encode(scoring_model, samples)
-                if not scoring_model.is_walking(outputs).item():
-                    return None  # its scores were calibrated on what it takes for walking
-                older = self._modes(
-                    scoring_model, outputs[EMBEDDING][0], samples, has_gyro, not roster.all_gyro
+    def look(self, end_s: float, samples: np.ndarray, has_gyro: bool, state: State) -> Step | Activity:
+        """A `Step` if the window is walking, also to each predecessor that has a profile to score."""
+        if has_gyro and not self.any_gyro:
+            samples, has_gyro = without_gyro(samples), False
+        own = self._viewers[self._model]
+        outputs = own.encode(samples, own.is_mirrored)
+        if not self._model.is_walking(outputs).item():
+            is_running = RUNNING in outputs and outputs[RUNNING].item() >= self._model.calibration.running
+            return Activity.RUNNING if is_running else Activity.OTHER
+        context = own.tracker.add(end_s, (has_gyro, own.is_mirrored), outputs)
+        in_known_carry = context.carry is None or self._familiarity.judge(
+            self._known, context.carry, outputs[CARRY][0].tolist()
+        )
+        on_unknown_stairs, count = context.on_stairs & ~self._knows_stairs, len(self.profiles)
+        step = Step(
+            context,
+            in_known_carry,
+            on_unknown_stairs,
+            np.empty(count),
+            np.empty(count),
+            np.empty(count, bool),
+        )
+        is_worth_mirroring = state is not State.REJECTED and in_known_carry and not on_unknown_stairs.all()
+        sparing = state is State.ACCEPTED if is_worth_mirroring else None
+        for scorer in self.scorers:
+            viewer, seen, own_context = self._viewers[scorer.model], outputs, context
+            if viewer is not own:
+                seen = viewer.encode(samples, viewer.is_mirrored)
+                if not scorer.model.is_walking(seen).item():
+                    return Activity.OTHER  # its scores were calibrated on what it takes for walking
+                own_context = viewer.tracker.add(end_s, (has_gyro, viewer.is_mirrored), seen)._replace(
+                    carry=context.carry
                 )
-                llrs[columns] = roster.llrs(*older, carry)
-        if carry is not None and carry not in self._known:
-            clarity = 1.0  # it is not stairs that keep such a window from fitting
-        return Walk(*own, carry, clarity, is_familiar, llrs)
-
-    def _encode(self, model: Model, samples: np.ndarray) -> dict[str, np.ndarray]:
-        self.inferences += 1
-        return model.encoder.encode(samples[None])
-
-    def _modes(
-        self, model: Model, embedding: np.ndarray, samples: np.ndarray, has_gyro: bool, both_modes: bool
-    ) -> tuple[np.ndarray | None, np.ndarray | None]:
-        """The PLAIN and GYRO embeddings, given that of the window as it is."""
-        if not has_gyro:
-            return embedding, None
-        return self._encode(model, without_gyro(samples))[EMBEDDING][0] if both_modes else None, embedding
+            columns = scorer.columns
+            step.scores[columns], step.lenient[columns] = viewer.score(
+                scorer, samples, has_gyro, seen, own_context, sparing
+            )
+            step.can_accept[columns] = not (
+                scorer.model.scoring.steadiness_weight and math.isnan(own_context.steadiness)
+            )
+        return step

@@ -16,13 +16,14 @@ class Response(StrEnum):
 class Policy:
     """
     Attributes:
-        unfamiliar: For walking in a carry that no profile knows. "reject" scores it like any other walk, so it counts
-            against the holder. "unknown" ends an acceptance within 10 s, rejects nobody and keeps earlier doubt.
-        running: What about 5 s of running does. "ignore": nothing. "unknown": it ends an acceptance. Or "reject".
+        unfamiliar: For walking in a carry, or on stairs, that no profile knows. "unknown" ends an acceptance within
+            10 s, rejects nobody and keeps earlier doubt. "reject" lets it count against the holder.
+        running: What about 5 s of running does. "unknown" ends an acceptance, and rejects the phone if the running
+            began within 10 s of its use. "reject" always rejects it. "ignore" does neither.
     """
 
-    unfamiliar: str = Response.REJECT
-    running: str = Response.IGNORE
+    unfamiliar: str = Response.UNKNOWN
+    running: str = Response.UNKNOWN
 
     def __post_init__(self) -> None:
         for field, choices in (

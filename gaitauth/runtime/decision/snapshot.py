@@ -1,4 +1,4 @@
-"""What an authenticator must remember across a restart. It holds no samples and no embeddings."""
+"""What must outlive a restart: a rejection, and doubt. It holds no acceptance, time, samples or embeddings."""
 
 import json
 import math
@@ -16,22 +16,19 @@ _STATES = tuple(State)
 
 @dataclass(frozen=True)
 class Snapshot:
-    """`name` is the holder's, and `evidence_s` the time of their latest evidence. Each is None if there is none."""
+    """The formats also have room for a holder and two times, which are left empty and ignored."""
 
     space_id: str
-    state: State
-    name: str | None
-    levels: dict[str, float]
-    clock_s: float | None
-    evidence_s: float | None
+    is_rejected: bool
+    standings: dict[str, float]
 
     def to_bytes(self, key: bytes | None) -> bytes:
-        times = (math.nan if each is None else each for each in (self.clock_s, self.evidence_s))
+        state = _STATES.index(State.REJECTED if self.is_rejected else State.UNKNOWN)
         parts = [
             pack_text(self.space_id),
-            pack_text(self.name or ""),
-            struct.pack("<BddI", _STATES.index(self.state), *times, len(self.levels)),
-            *(pack_text(name) + struct.pack("<d", level) for name, level in self.levels.items()),
+            pack_text(""),
+            struct.pack("<BddI", state, math.nan, math.nan, len(self.standings)),
+            *(pack_text(name) + struct.pack("<d", min(each, 0.0)) for name, each in self.standings.items()),
         ]
         return _ENVELOPE.wrap(b"".join(parts), key)
 
@@ -42,8 +39,7 @@ class Snapshot:
             snapshot = (
                 cls._from_format_1(body) if _ENVELOPE.version_of(data) == 1 else cls._from_format_2(body)
             )
-            numbers = [*snapshot.levels.values(), snapshot.clock_s or 0.0, snapshot.evidence_s or 0.0]
-            if not all(map(math.isfinite, numbers)):
+            if not all(map(math.isfinite, snapshot.standings.values())):
                 raise ValueError("a number is not finite")
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
             raise ProfileError(f"the snapshot is malformed: {error!r}") from error
@@ -52,14 +48,13 @@ class Snapshot:
     @classmethod
     def _from_format_1(cls, body: bytes) -> "Snapshot":
         values = json.loads(body)
-        return cls(**values | {"state": State(values["state"])})
+        return cls(values["space_id"], State(values["state"]) is State.REJECTED, values["levels"])
 
     @classmethod
     def _from_format_2(cls, body: bytes) -> "Snapshot":
         fields = FieldReader(body)
-        space_id, name = fields.text(), fields.text()
-        state, *times, people = fields.numbers("BddI")
-        levels = {fields.text(): fields.numbers("d")[0] for _ in range(people)}
+        space_id, _ = fields.text(), fields.text()
+        state, _, _, people = fields.numbers("BddI")
+        standings = {fields.text(): fields.numbers("d")[0] for _ in range(people)}
         fields.finish()
-        clock_s, evidence_s = (None if math.isnan(each) else each for each in times)
-        return cls(space_id, _STATES[state], name or None, levels, clock_s, evidence_s)
+        return cls(space_id, _STATES[state] is State.REJECTED, standings)

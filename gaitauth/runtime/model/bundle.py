@@ -9,7 +9,7 @@ from gaitauth.runtime.errors import ModelError, WriteError
 from gaitauth.runtime.files import write_atomically
 from gaitauth.runtime.model.pack import packed, weights_of
 
-FORMAT = 2  # the newest
+FORMAT = 3  # the newest
 MANIFEST = "bundle.json"
 GRAPH = "model.onnx"
 COHORT = "cohort.int8"

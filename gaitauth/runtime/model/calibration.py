@@ -11,57 +11,87 @@ from gaitauth.runtime.terms import CARRIES
 
 @dataclass(frozen=True)
 class Scoring:
-    """The weights that a calibration was fitted under. The defaults are those of every bundle of format 1.
+    """The weights that a calibration was fitted under. The defaults are those of a new model.
 
-    Attributes:
-        cohort_neighbours: How many of the nearest strangers say how common a walk is.
-        profile_weight, probe_weight: The share of that which is taken off a cosine, for the profile and the window.
-        size_weight: Taken off a cosine, times the log of the number of prototypes that it was the best of.
-        window_weight: A score is calibrated for 10 s and windows overlap, so each is worth this part of it.
+    These are taken off the cosine to a profile's nearest prototype, which gives the *similarity*:
+        size_weight: Times the log of the number of prototypes that it was the best of.
+        steadiness_weight: Times the square of the steadiness, less the square of `typical_steadiness`.
+        mirror_penalty: For a mirrored window. None if windows are never mirrored.
+        profile_weight, probe_weight: Times the mean cosine to the cohort's `cohort_neighbours` nearest strangers.
+
+    These turn a window's score into evidence for the two tests:
+        window_weight: Multiplies it, since scores are calibrated for 10 s and windows overlap.
+        crowd_weight: Times the log of the number of profiles, is taken off for all but the holder.
+        accept_margin: Taken off in the test to accept.
+        reject_margin: Added in the test to reject.
+        off_leg_margin: Added there too in a carry off the leg, where one walk says little about the next.
+        youth_margin: Added there too while a profile has seen little of the carry. It shrinks to 0 as that grows.
         evidence_range: Bounds that keep one odd window from deciding anything.
-        crowd_weight: Taken off the score of all but the holder, times the log of the number of profiles.
-        unclear_allowance: On the leg, added to a similarity, times what the window lacks in clarity.
-        unclear_weight: The share of its evidence that a window without clarity keeps.
-        steady_range: The cosines to the window before at which a walk is wholly erratic, and wholly steady.
+        most_credit_lost: By one window, in the test to accept.
+        unclear_weight: The share of its evidence that a window without clarity keeps in the test to reject.
+        steady_range: The cosines to the window before at which clarity is 0, and whole.
     """
 
     cohort_neighbours: int = 20
-    profile_weight: float = 0.75
-    probe_weight: float = 0.5
-    size_weight: float = 0.0
-    window_weight: float = 0.5
-    evidence_range: tuple[float, float] = (-3.0, 2.0)
-    crowd_weight: float = 1.25
-    unclear_allowance: float = 0.0
-    unclear_weight: float = 1.0
+    profile_weight: float = 0.0
+    probe_weight: float = 0.0
+    size_weight: float = 0.01
+    steadiness_weight: float = 0.5
+    typical_steadiness: float = 0.5
+    mirror_penalty: float | None = 0.07
+    window_weight: float = 1.0
+    crowd_weight: float = 0.5
+    accept_margin: float = 2.6
+    reject_margin: float = 1.4
+    off_leg_margin: float = 2.5
+    youth_margin: float = 1.5
+    evidence_range: tuple[float, float] = (-3.75, 2.0)
+    most_credit_lost: float = 1.5
+    unclear_weight: float = 0.15
     steady_range: tuple[float, float] = (0.3, 0.7)
 
     def __post_init__(self) -> None:
-        weights = (self.profile_weight, self.probe_weight, self.size_weight, self.crowd_weight)
-        worst, best = self.evidence_range
-        if not (all(0 <= each < math.inf for each in weights) and 0 < self.window_weight < math.inf):
-            raise ValueError("scoring needs finite weights that are not negative")
-        if not -math.inf < worst < 0 < best < math.inf or (self.uses_cohort and self.cohort_neighbours < 1):
-            raise ValueError("scoring needs a range of evidence around 0, and neighbours if it uses a cohort")
-        erratic, steady = self.steady_range
-        if not (
-            0 <= self.unclear_allowance <= 1 and 0 < self.unclear_weight <= 1 and -1 <= erratic < steady <= 1
-        ):
-            raise ValueError(
-                "scoring needs an allowance and a weight within 0 to 1, and a rising range of cosines"
-            )
+        for name, value in vars(self).items():
+            if not (
+                name.endswith("_range")
+                or (name == "mirror_penalty" and value is None)
+                or 0 <= value < math.inf
+            ):
+                raise ValueError(f"scoring needs a finite {name} that is not negative")
+        (worst, best), (erratic, steady) = self.evidence_range, self.steady_range
+        if not (-math.inf < worst < 0 < best < math.inf and -1 <= erratic < steady <= 1):
+            raise ValueError("scoring needs a range of evidence around 0, and a rising range of cosines")
+        if not (self.window_weight and self.most_credit_lost and 0 < self.unclear_weight <= 1):
+            raise ValueError("scoring needs windows to count, and unclear ones for no more than others")
+        if self.uses_cohort and self.cohort_neighbours < 1:
+            raise ValueError("scoring needs neighbours if it uses a cohort")
 
     @property
     def uses_cohort(self) -> bool:
         return bool(self.profile_weight or self.probe_weight)
 
+    def steadiness_penalty(self, steadiness: float) -> float:
+        """0 for a typical walk, and for one whose steadiness is not known yet."""
+        if math.isnan(steadiness):
+            return 0.0
+        return self.steadiness_weight * (max(steadiness, 0.0) ** 2 - self.typical_steadiness**2)
+
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Scoring":
-        fields: dict[str, Any] = {key: tuple(x) if isinstance(x, list) else x for key, x in values.items()}
+        """A bundle of an earlier format is scored as it was calibrated, apart from format 2's allowance."""
+        fields: dict[str, Any] = _FORMAT_1_SCORING | values
+        fields.pop("unclear_allowance", None)  # it let strangers in on stairs
+        fields.setdefault("most_credit_lost", -fields["evidence_range"][0])
+        fields |= {key: tuple(each) for key, each in fields.items() if isinstance(each, list)}
         return cls(**fields)
 
 
-FORMAT_1_SCORING = Scoring()
+_FORMAT_1_SCORING: dict[str, Any] = {
+    **{"profile_weight": 0.75, "probe_weight": 0.5, "window_weight": 0.5, "crowd_weight": 1.25},
+    **{"evidence_range": (-3.0, 2.0), "unclear_weight": 1.0, "mirror_penalty": None},
+    **dict.fromkeys(("size_weight", "steadiness_weight"), 0.0),
+    **dict.fromkeys(("accept_margin", "reject_margin", "off_leg_margin", "youth_margin"), 0.0),
+}
 
 
 @dataclass(frozen=True)
@@ -82,12 +112,12 @@ class CarryLines:
 
 @dataclass(frozen=True)
 class Preset:
-    """An operating point, as levels of summed evidence.
+    """An operating point, as levels of summed evidence. Both tests start from 0.
 
     Attributes:
-        accept: A person is accepted on reaching it.
-        ceiling: The most credit that the holder can save up.
-        reject: The phone is rejected on falling to it.
+        accept: A person is accepted when the test to accept reaches it.
+        ceiling: The most that the test to reject can save up. The test to accept can save `ceiling - reject`.
+        reject: The phone is rejected when the test to reject falls to it.
         bias: Added to every window's evidence. Above 0 favours the owner.
     """
 
@@ -138,9 +168,7 @@ class Calibration:
         return lines.gyro if mode else lines.plain
 
     def to_json(self) -> dict[str, Any]:
-        """What format 1 lacks is left out while it has its default."""
-        later = [("running", Calibration.running), ("carries", {})]
-        return {key: value for key, value in asdict(self).items() if (key, value) not in later}
+        return asdict(self)
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Calibration":

@@ -167,9 +167,8 @@ class Model:
         if self.space_id != self.manifest["space_id"]:
             raise ModelError("this model's encoder is not its bundle's graph, so it cannot be saved")
         bundle.refuse_to_replace(folder, overwrite)
-        manifest: dict[str, Any] = self.manifest | {"calibration": self.calibration.to_json()}
-        if "scoring" in manifest or self.scoring != Scoring() or self.calibration.carries:
-            manifest |= {"format": bundle.FORMAT, "scoring": asdict(self.scoring)}
+        settings = {"calibration": self.calibration.to_json(), "scoring": asdict(self.scoring)}
+        manifest: dict[str, Any] = self.manifest | settings | {"format": bundle.FORMAT}
         bundle.copy_bundle(self.folder, folder, manifest)
 
 
@@ -181,6 +180,19 @@ def shipped_folder() -> Path:
     """`models` lies inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).resolve().parents[2]
     return package / "models" if (package / "models").is_dir() else package.parent / "models"
+
+
+def bundle_folder(path: Path | str) -> Path:
+    """The folder that a user means by a bundle's folder, its manifest or graph, or a shipped bundle's name."""
+    path = as_path(path)
+    shipped = shipped_folder() / path.name
+    if (
+        len(path.parts) == 1
+        and not (path / bundle.MANIFEST).exists()
+        and (shipped / bundle.MANIFEST).exists()
+    ):
+        return shipped
+    return path.parent if path.name in (bundle.MANIFEST, bundle.GRAPH) else path
 
 
 def _shipped_for(space_id: str) -> Path:
@@ -195,15 +207,18 @@ def _shipped(space_id: str) -> Model:
 
 
 def load_model(path: Path | str | None = None, *, profile: Profile | None = None) -> Model:
-    """Load the bundle at `path`, else the shipped one that `profile` was made with, else the newest shipped."""
+    """Load the bundle at `path`, else the shipped one that `profile` was made with, else the newest shipped.
+
+    "mobile-1" and "mobile-2" name the shipped bundles, unless a bundle of that name is at hand.
+    """
     if path is None:
         path = (
             _shipped_for(profile.space_id)
             if isinstance(profile, Profile)
             else shipped_folder() / DEFAULT_BUNDLE
         )
-    path = as_path(path)
-    model = Model(path.parent if path.name in (bundle.MANIFEST, bundle.GRAPH) else path)
+    path = bundle_folder(path)
+    model = Model(path)
     if profile is not None:
         model.require(profile)
     return model

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from gaitauth.runtime.arguments import expect
-from gaitauth.runtime.model.carry import CarryTracker
-from gaitauth.runtime.model.clarity import ClarityTracker
-from gaitauth.runtime.model.encoder import CARRY, EMBEDDING, STAIRS
+from gaitauth.runtime.model.context import ContextTracker, SteadinessTracker
+from gaitauth.runtime.model.encoder import EMBEDDING
 from gaitauth.runtime.model.model import Model, require_model
 from gaitauth.runtime.profile.prototypes import GYRO, PLAIN, Prototypes
 from gaitauth.runtime.signal.framing import DEFAULT_FRAMING, Framing
@@ -21,6 +22,11 @@ from gaitauth.runtime.terms import CARRIES, Reason
 
 SHORTEST_PART = 3  # windows; fewer are too noisy to stand for a walk
 _WINDOWS_AT_ONCE = 256
+_WINDOW_AXES = dict.fromkeys(("end_s", "has_gyro", "carries", "clarity", "on_stairs"), 0) | {
+    "embeddings": 1,
+    "mirrored": 1,
+}
+_MIRROR = np.array([-1, -1, -1, 1, 1, 1], np.float32)
 _MAX_BODY_MS2 = 60.0  # even jumping stays below it
 _RATE_TOLERANCE_HZ = 0.5  # a sensor set to 18 Hz measures a little under it
 
@@ -33,7 +39,9 @@ class Walking:
         end_s: (n,) when each ends.
         embeddings: (2, n, size), PLAIN and GYRO. Where `has_gyro` is False the two are equal.
         carries: (n,) positions in CARRIES; None if the model does not tell.
-        clarity: (n,) from 0 to 1, as the windows were recorded; None if the model does not tell stairs.
+        clarity, on_stairs: (n,) as in a `Context`; None if the model does not tell stairs.
+        mirrored: Like `embeddings`, of the mirrored windows; None unless they were asked for.
+        gyro_fault: Why a gyroscope was left out of some of them.
     """
 
     end_s: np.ndarray
@@ -42,35 +50,52 @@ class Walking:
     carries: np.ndarray | None = None
     window_s: float = DEFAULT_FRAMING.window_s
     clarity: np.ndarray | None = None
+    on_stairs: np.ndarray | None = None
+    mirrored: np.ndarray | None = None
+    gyro_fault: Reason | None = None
 
     def __len__(self) -> int:
         return len(self.end_s)
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Walking":
-        carries, clarity = (None if each is None else each[rows] for each in (self.carries, self.clarity))
-        return Walking(
-            self.end_s[rows], self.embeddings[:, rows], self.has_gyro[rows], carries, self.window_s, clarity
-        )
+        columns: dict[str, Any] = {
+            name: column[:, rows] if axis else column[rows]
+            for name, axis in _WINDOW_AXES.items()
+            if (column := getattr(self, name)) is not None
+        }
+        return replace(self, **columns)
 
     @classmethod
     def concatenate(cls, walks: list["Walking"], end_s: np.ndarray | None = None) -> "Walking":
         """Parts of one walk, on one clock."""
-        carries = [walk.carries for walk in walks if walk.carries is not None]
-        clarity = [walk.clarity for walk in walks if walk.clarity is not None]
-        return cls(
-            np.concatenate([walk.end_s for walk in walks]) if end_s is None else end_s,
-            np.concatenate([walk.embeddings for walk in walks], axis=1),
-            np.concatenate([walk.has_gyro for walk in walks]),
-            np.concatenate(carries) if carries else None,
-            walks[0].window_s,
-            np.concatenate(clarity) if clarity else None,
-        )
+        columns: dict[str, Any] = {
+            name: np.concatenate(parts, axis)
+            for name, axis in _WINDOW_AXES.items()
+            if (parts := [column for walk in walks if (column := getattr(walk, name)) is not None])
+        }
+        gyro_fault = next((walk.gyro_fault for walk in walks if walk.gyro_fault), None)
+        whole = cls(**columns, window_s=walks[0].window_s, gyro_fault=gyro_fault)
+        return whole if end_s is None else replace(whole, end_s=end_s)
 
     @classmethod
     def joined(cls, walks: list["Walking"]) -> "Walking":
         """One after another, with their clocks shifted apart."""
         steps = [np.diff(walk.end_s, prepend=walk.end_s[:1] - 2 * walk.window_s) for walk in walks]
         return cls.concatenate(walks, np.concatenate(steps).cumsum())
+
+    def by_carry(self) -> list["Walking"]:
+        """In the order of CARRIES. One person looks like another in each."""
+        carries = self.carries
+        return (
+            [self] if carries is None else [self[carries == each] for each in sorted(set(carries.tolist()))]
+        )
+
+    @cached_property
+    def steadiness(self) -> np.ndarray:
+        """(n,) as a stream would measure it, with NaN where it could not yet."""
+        recorded = np.where(self.has_gyro[:, None], self.embeddings[GYRO], self.embeddings[PLAIN])
+        add = SteadinessTracker(self.window_s).add
+        return np.array(list(map(add, self.end_s.tolist(), self.has_gyro.tolist(), recorded)))
 
     @property
     def walking_s(self) -> float:
@@ -111,7 +136,7 @@ def prototypes_of(walks: list[Walking]) -> Prototypes:
         return Prototypes.from_windows(whole.embeddings, whole.has_gyro)
     # Each walk apart: a short one in the hand must not be taken for a slip in a long one in the pocket.
     first, *others = (
-        Prototypes.from_windows(walk.embeddings, walk.has_gyro, walk.carries, walk.walking_s)
+        Prototypes.from_windows(walk.embeddings, walk.has_gyro, walk.carries, walk.walking_s, walk.on_stairs)
         for walk in [walk for walk in walks if len(walk) >= SHORTEST_PART] or [whole]
     )
     for each in others:
@@ -119,42 +144,75 @@ def prototypes_of(walks: list[Walking]) -> Prototypes:
     return first
 
 
+def mirrored(samples: np.ndarray) -> np.ndarray:
+    """(..., 6) samples with the acceleration negated: the walk's mirror image, as from the other leg.
+
+    It is also how an iPhone signs the acceleration.
+    """
+    return samples * _MIRROR
+
+
 def embed_walking(
-    model: Model, windows: Iterable[Window], *, both_modes: bool = True, tracker: CarryTracker | None = None
+    model: Model,
+    windows: Iterable[Window],
+    *,
+    both_modes: bool = True,
+    mirror: bool = False,
+    tracker: ContextTracker | None = None,
 ) -> Walking:
     """Embed in batches, keeping the windows that are walking. A `tracker` carries on from earlier windows.
 
     Without `both_modes`, a window with a gyroscope is embedded once and its PLAIN row repeats its GYRO row.
     """
-    moving = (window[:3] for window in windows if window.samples is not None)
-    tracker, window_s = tracker or CarryTracker(model.framing.hop_s), model.framing.window_s
-    clarity_tracker = ClarityTracker(model.framing.hop_s, model.scoring.steady_range)
-    nothing = (np.empty(0), np.empty((2, 0, model.embedding_size), np.float32), np.empty(0, bool))
-    parts = [Walking(*nothing, np.empty(0, int) if model.tells_carry else None, window_s)]
+    tracker = tracker or ContextTracker(model.framing, model.scoring)
+    moving, parts = (window for window in windows if window.samples is not None), []
     while batch := list(islice(moving, _WINDOWS_AT_ONCE)):
-        end_s, samples, has_gyro = map(np.array, zip(*batch, strict=True))
-        outputs = model.encode(samples)
-        walking = model.is_walking(outputs)
-        both = np.stack([outputs[EMBEDDING]] * 2)
-        if both_modes:
-            both[PLAIN, walking & has_gyro] = model.embed(without_gyro(samples[walking & has_gyro]))[0]
-        end_s, both, has_gyro = end_s[walking], both[:, walking], has_gyro[walking]
-        carries = clarity = None
-        if CARRY in outputs:
-            carries = tracker.add_all(end_s, outputs[CARRY][walking])
-        if STAIRS in outputs:
-            clarity = clarity_tracker.add_all(end_s, has_gyro, both[GYRO], outputs[STAIRS][walking])
-        parts.append(Walking(end_s, both, has_gyro, carries, window_s, clarity))
-    return parts[-1] if len(parts) <= 2 else Walking.concatenate(parts)
+        parts.append(_embed_batch(model, batch, tracker, both_modes, mirror))
+    parts = parts or [_embed_batch(model, [], tracker, both_modes, mirror)]
+    return parts[0] if len(parts) == 1 else Walking.concatenate(parts)
 
 
-def embed_recording(model: Model, recording: Recording, *, both_modes: bool = True) -> Walking:
+def _embed_batch(
+    model: Model, windows: list[Window], tracker: ContextTracker, both_modes: bool, mirror: bool
+) -> Walking:
+    samples = np.array([each.samples for each in windows], np.float32).reshape(-1, model.window, 6)
+    outputs = model.encode(samples)
+    rows = np.flatnonzero(model.is_walking(outputs))
+    walking, samples = [windows[row] for row in rows], samples[rows]
+    has_gyro = np.array([each.has_gyro for each in walking], bool)
+    contexts = [
+        tracker.add(each.end_s, each.has_gyro, outputs, row)
+        for each, row in zip(walking, rows.tolist(), strict=True)
+    ]
+
+    def in_both_modes(samples: np.ndarray, embeddings: np.ndarray) -> np.ndarray:
+        both = np.stack([embeddings] * 2)
+        if both_modes and has_gyro.any():
+            both[PLAIN, has_gyro] = model.embed(without_gyro(samples[has_gyro]))[0]
+        return both
+
+    images = mirrored(samples) if mirror and model.scoring.mirror_penalty is not None else None
+    return Walking(
+        np.array([each.end_s for each in walking]),
+        in_both_modes(samples, outputs[EMBEDDING][rows]),
+        has_gyro,
+        np.array([each.carry for each in contexts], int) if model.tells_carry else None,
+        model.framing.window_s,
+        np.array([each.clarity for each in contexts]) if model.tells_stairs else None,
+        np.array([each.on_stairs for each in contexts], bool) if model.tells_stairs else None,
+        None if images is None else in_both_modes(images, model.embed(images)[0]),
+        next((each.gyro_fault for each in walking if each.gyro_fault), None),
+    )
+
+
+def embed_recording(
+    model: Model, recording: Recording, *, both_modes: bool = True, mirror: bool = False
+) -> Walking:
     """Find and embed a recording's walking."""
     require_model(model)
     too_slow = expect(recording, Recording, "read_recording(path)").rate_hz < MIN_RATE_HZ - _RATE_TOLERANCE_HZ
-    return embed_walking(
-        model, () if too_slow else windows_of(recording, model.framing), both_modes=both_modes
-    )
+    windows = () if too_slow else windows_of(recording, model.framing)
+    return embed_walking(model, windows, both_modes=both_modes, mirror=mirror)
 
 
 def why_no_walking(recording: Recording, framing: Framing = DEFAULT_FRAMING) -> str:

@@ -18,7 +18,7 @@ from gaitauth.runtime.errors import (
     TwoWalkersWarning,
 )
 from gaitauth.runtime.fields import FieldReader, pack_bytes, pack_text
-from gaitauth.runtime.model.carry import CarryTracker
+from gaitauth.runtime.model.context import ContextTracker
 from gaitauth.runtime.model.model import Model, require_model
 from gaitauth.runtime.model.walking import Walking, embed_walking, prototypes_of
 from gaitauth.runtime.profile.enrolment import MIN_ENROLMENT_S, TWO_WALKERS, fault_in, holds_two_walkers
@@ -80,7 +80,7 @@ class Enroller:
     def reset_clock(self) -> None:
         """Accept samples from a clock that has restarted. The walking so far is kept."""
         self._stream = SampleStream(framing=self._model.framing)
-        self._tracker = CarryTracker(self._model.framing.hop_s)
+        self._tracker = ContextTracker(self._model.framing, self._model.scoring)
         self._last_walking_s = -math.inf
         self._stream_fault: Reason | None = None
         self.resting_windows = 0  # in a row, up to the latest

@@ -1,18 +1,23 @@
 """Making a profile from recorded walks, and teaching it."""
 
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
 
-from gaitauth.runtime.errors import ImplausibleWalkError, NotEnoughWalkingError, TwoWalkersWarning
+from gaitauth.runtime.errors import (
+    GyroscopeWarning,
+    ImplausibleWalkError,
+    NotEnoughWalkingError,
+    TwoWalkersWarning,
+)
 from gaitauth.runtime.model.model import Model, require_model
 from gaitauth.runtime.model.walking import Walking, embed_recording, prototypes_of, why_no_walking
 from gaitauth.runtime.profile import plausibility
 from gaitauth.runtime.profile.formats import Template
 from gaitauth.runtime.profile.profile import Profile, check_name
-from gaitauth.runtime.profile.prototypes import PLAIN
+from gaitauth.runtime.profile.prototypes import PLAIN, most_prototypes
 from gaitauth.runtime.signal.recording import Recording
 from gaitauth.runtime.signal.windows import Window, windows_of
 from gaitauth.runtime.terms import Reason
@@ -32,7 +37,9 @@ def enroll(model: Model, recordings: Recording | Iterable[Recording], name: str 
     walks = _walks_in(model, _as_list(recordings), MIN_ENROLMENT_S, "enrolment")
     if holds_two_walkers(model, Walking.joined(walks)):
         warnings.warn(TWO_WALKERS, TwoWalkersWarning, stacklevel=2)
-    return Profile(name, model.space_id, prototypes_of(walks))
+    prototypes = prototypes_of(walks)
+    # An enrolment is never merged later, so it leaves half of the room to lessons.
+    return Profile(name, model.space_id, prototypes.condensed(most_prototypes(prototypes.size) // 2))
 
 
 def learn(model: Model, profile: Profile, recording: Recording | Iterable[Recording]) -> Profile:
@@ -40,17 +47,10 @@ def learn(model: Model, profile: Profile, recording: Recording | Iterable[Record
     require_model(model).require(profile)
     given = _as_list(recording)
     walks = _walks_in(model, given, MIN_LESSON_S, "a lesson")
-    return taught(model, profile, walks, lambda older: [embed_recording(older, each) for each in given])
-
-
-def taught(
-    model: Model, profile: Profile, walks: list[Walking], as_seen_by: Callable[[Model], list[Walking]]
-) -> Profile:
-    """`profile` after a lesson that `model` embedded. A predecessor's profile learns it in both spaces."""
-    own_model, lesson = model.model_for(profile), prototypes_of(walks)
-    if own_model is model:
+    scorer, lesson = model.model_for(profile), prototypes_of(walks)
+    if scorer is model:
         return profile.taught(lesson)
-    older = as_seen_by(own_model)
+    older = [embed_recording(scorer, each) for each in given]  # a predecessor's profile learns in both spaces
     return profile.taught(prototypes_of(older) if any(older) else None, Template(model.space_id, lesson))
 
 
@@ -63,17 +63,11 @@ def fault_in(walking_windows: Iterable[Window]) -> Reason | None:
 
 
 def holds_two_walkers(model: Model, walk: Walking) -> bool:
-    """Each carry is judged apart, since one person looks like another in each."""
-    parts = (
-        [walk]
-        if walk.carries is None
-        else [walk[walk.carries == each] for each in set(walk.carries.tolist())]
-    )
     return any(
         plausibility.two_walkers(
             part.embeddings[PLAIN, :: 1 + len(part) // _MOST_COMPARED], model.calibration
         )
-        for part in parts
+        for part in walk.by_carry()
     )
 
 
@@ -97,6 +91,9 @@ def _walks_in(model: Model, recordings: list[Recording], least_s: float, task: s
             f"{task} needs {least_s:.0f} s of walking and found {found_s:.1f} s ({details or 'no recordings'})"
         )
     for label, recording, walk in named:
+        if walk.gyro_fault:
+            message = f"{label}: the gyroscope was left out: {walk.gyro_fault.advice}"
+            warnings.warn(message, GyroscopeWarning, stacklevel=3)
         ends_s = set(walk.end_s.tolist())
         if fault := fault_in(each for each in windows_of(recording, model.framing) if each.end_s in ends_s):
             raise ImplausibleWalkError(f"{label}: unfit for {task}: {fault.advice}")

@@ -18,6 +18,8 @@ class Role(IntEnum):
     PREVIOUS = 1
     UPGRADE = 2
     PREVIOUS_UPGRADE = 3
+    PROVISIONAL = 4
+    PREVIOUS_PROVISIONAL = 5
 
 
 @dataclass(frozen=True)
@@ -34,33 +36,27 @@ class Body:
     lessons: int
     templates: dict[Role, Template]
 
-    def to_bytes(self) -> tuple[bytes, int]:
-        """The bytes and their format: the oldest that holds it all, so that earlier releases can read it too."""
-        space_id = self.templates[Role.CURRENT].space_id
-        fits_format_1 = all(
-            role <= Role.PREVIOUS and each.space_id == space_id and not each.prototypes.carries
-            for role, each in self.templates.items()
-        )
-        return (self._format_1(), 1) if fits_format_1 else (self._format_2(), 2)
+    def to_bytes(self) -> bytes:
+        """In the newest format."""
+        parts = [pack_text(self.name), struct.pack("<IB", self.lessons, len(self.templates))]
+        for role, template in self.templates.items():
+            each = template.prototypes
+            parts += [
+                bytes([role]),
+                pack_text(template.space_id),
+                struct.pack("<HHI", each.size, len(each), each.walking_ms),
+                bytes([*each.weights, *each.with_gyro, *(each.carries or [NO_CARRY] * len(each))]),
+                struct.pack("<H", each.pinned) + bytes([*each.on_stairs, *each.ages]),
+                each.data,
+            ]
+        return b"".join(parts)
 
     @classmethod
     def from_bytes(cls, data: bytes, version: int) -> "Body":
         fields = FieldReader(data)
-        body = cls._from_format_1(fields) if version == 1 else cls._from_format_2(fields)
+        body = cls._from_format_1(fields) if version == 1 else cls._from_fields(fields, version)
         fields.finish()
         return body
-
-    def _format_1(self) -> bytes:
-        sets = [each.prototypes for each in self.templates.values()]
-        header = {
-            "name": self.name,
-            "space_id": self.templates[Role.CURRENT].space_id,
-            "size": sets[0].size,
-            "lessons": self.lessons,
-            "sets": [{"weights": each.weights, "with_gyro": each.with_gyro} for each in sets],
-        }
-        text = json.dumps(header, separators=(",", ":")).encode()
-        return struct.pack("<I", len(text)) + text + b"".join(each.data for each in sets)
 
     @classmethod
     def _from_format_1(cls, fields: FieldReader) -> "Body":
@@ -71,27 +67,16 @@ class Body:
             templates[(Role.CURRENT, Role.PREVIOUS)[role]] = Template(str(header["space_id"]), prototypes)
         return cls(header["name"], int(header["lessons"]), templates)
 
-    def _format_2(self) -> bytes:
-        parts = [pack_text(self.name), struct.pack("<IB", self.lessons, len(self.templates))]
-        for role, template in self.templates.items():
-            each = template.prototypes
-            parts += [
-                bytes([role]),
-                pack_text(template.space_id),
-                struct.pack("<HHI", each.size, len(each), each.walking_ms),
-                bytes([*each.weights, *each.with_gyro, *(each.carries or [NO_CARRY] * len(each))]),
-                each.data,
-            ]
-        return b"".join(parts)
-
     @classmethod
-    def _from_format_2(cls, fields: FieldReader) -> "Body":
+    def _from_fields(cls, fields: FieldReader, version: int) -> "Body":
         name, (lessons, sets) = fields.text(), fields.numbers("IB")
         templates: dict[Role, Template] = {}
         for _ in range(sets):
             role, space_id = Role(*fields.numbers("B")), fields.text()
             size, count, walking_ms = fields.numbers("HHI")
             weights, with_gyro, carries = (tuple(fields.take(count)) for _ in range(3))
+            pinned = fields.numbers("H")[0] if version >= 3 else 0
+            on_stairs, ages = (tuple(fields.take(count if version >= 3 else 0)) for _ in range(2))
             if role <= max(templates, default=-1):
                 raise ValueError("its sets are out of order")
             prototypes = Prototypes(
@@ -100,6 +85,9 @@ class Body:
                 tuple(map(bool, with_gyro)),
                 () if set(carries) == {NO_CARRY} else carries,
                 walking_ms,
+                tuple(map(bool, on_stairs)),
+                ages,
+                pinned,
             )
             templates[role] = Template(space_id, prototypes)
         return cls(name, lessons, templates)

@@ -7,14 +7,14 @@ from gaitauth.runtime.envelope import Envelope
 from gaitauth.runtime.errors import InputError, ProfileError
 from gaitauth.runtime.files import write_atomically
 from gaitauth.runtime.profile.formats import Body, Role, Template
-from gaitauth.runtime.profile.prototypes import Prototypes
+from gaitauth.runtime.profile.prototypes import Prototypes, most_prototypes
 from gaitauth.runtime.terms import CARRIES, Carry
 
 MAX_NAME_LENGTH = 200
 # Only walking on the leg counts towards a move: the older model is made for a pocket, which must not be forgotten.
 STRETCHES_TO_MOVE = 4
 MAX_UPGRADE_PROTOTYPES = 12  # keeps a profile with two spaces under 64 kB
-_ENVELOPE = Envelope("profile", b"GAITPROF", version=2)
+_ENVELOPE = Envelope("profile", b"GAITPROF", version=3)
 
 
 def check_name(name: str) -> None:
@@ -33,6 +33,8 @@ class Profile:
         upgrade: What it has learned in a newer model's space, until that is enough to move there.
         previous_upgrade: The same before the last lesson.
         moved_from: The space of `previous`, if the last lesson moved it to a newer model.
+        provisional: Vouched walks that did not fit. They stop rejections, and accept nobody.
+        previous_provisional: The same before the last lesson.
     """
 
     name: str
@@ -44,9 +46,17 @@ class Profile:
     upgrade: Template | None = None
     previous_upgrade: Template | None = None
     moved_from: str | None = None
+    provisional: Prototypes | None = None
+    previous_provisional: Prototypes | None = None
 
     def __post_init__(self) -> None:
         check_name(self.name)
+        for known, provisional in (
+            (self.prototypes, self.provisional),
+            (self.previous, self.previous_provisional),
+        ):
+            if provisional and (known is None or provisional.size != known.size):
+                raise ValueError("its provisional prototypes do not match the others")
 
     @property
     def has_gyro(self) -> bool:
@@ -55,7 +65,7 @@ class Profile:
 
     @property
     def carries(self) -> tuple[Carry, ...]:
-        """Those that it knows. A profile from a model that does not tell them counts as the leg's."""
+        """Those that it knows, provisional ones aside. If its model does not tell them, the leg."""
         known = {
             *(self.prototypes.carries or [0]),
             *(self.upgrade.prototypes.carries if self.upgrade else ()),
@@ -67,14 +77,27 @@ class Profile:
         """How much walking went into it; to about 10 s if its model does not tell carries."""
         return self.prototypes.walking_s
 
+    @property
+    def provisional_s(self) -> float:
+        """How much walking waits for a second vouched walk to fit it."""
+        return self.provisional.walking_s if self.provisional else 0.0
+
+    @property
+    def knows_stairs(self) -> bool:
+        return any(self.prototypes.on_stairs) or bool(self.upgrade and any(self.upgrade.prototypes.on_stairs))
+
     def taught(self, lesson: Prototypes | None, newer: Template | None = None) -> "Profile":
         """`lesson` is in this profile's space, and `newer` is the same walk in a newer model's."""
+        known = self.prototypes
+        # The first lesson pins what it finds. Half of the room stays free, to learn in.
+        known = replace(known, pinned=known.pinned or min(len(known), most_prototypes(known.size) // 2))
         learned = replace(
             self,
-            prototypes=self.prototypes.joined(lesson) if lesson else self.prototypes,
+            prototypes=known.joined(lesson) if lesson else known,
             lessons=self.lessons + 1,
             previous=self.prototypes,
             previous_upgrade=self.upgrade,
+            previous_provisional=self.provisional,
             moved_from=None,
         )
         if newer is None:
@@ -82,28 +105,50 @@ class Profile:
         gathered = newer.prototypes
         if self.upgrade and self.upgrade.space_id == newer.space_id:
             gathered = self.upgrade.prototypes.joined(gathered)
-        if gathered.stretches(Carry.LEG) < STRETCHES_TO_MOVE:
+        if gathered.stretches(CARRIES.index(Carry.LEG)) < STRETCHES_TO_MOVE:
             return replace(
                 learned, upgrade=Template(newer.space_id, gathered.condensed(MAX_UPGRADE_PROTOTYPES))
             )
         return replace(
-            learned, space_id=newer.space_id, prototypes=gathered, upgrade=None, moved_from=self.space_id
+            learned,
+            space_id=newer.space_id,
+            prototypes=gathered,
+            upgrade=None,
+            provisional=None,
+            moved_from=self.space_id,
         )
+
+    def denied(self) -> "Profile":
+        """Without what is provisional, which `undo` cannot bring back either."""
+        return replace(self, provisional=None, previous_provisional=None)
 
     def undo(self) -> "Profile":
         """The profile as it was before its last lesson, and so before any move that the lesson made."""
         if self.previous is None:
             raise ProfileError(f"the profile of {self.name!r} has no lesson to undo")
         space_id, lessons = self.moved_from or self.space_id, max(self.lessons - 1, 0)
-        return Profile(self.name, space_id, self.previous, lessons, upgrade=self.previous_upgrade)
+        return Profile(
+            self.name,
+            space_id,
+            self.previous,
+            lessons,
+            upgrade=self.previous_upgrade,
+            provisional=self.previous_provisional,
+        )
 
     def to_bytes(self, key: bytes | None = None) -> bytes:
         """At most 64 kB. With a 32-byte `key`, encrypted and authenticated."""
-        previous = Template(self.moved_from or self.space_id, self.previous) if self.previous else None
-        templates = (Template(self.space_id, self.prototypes), previous, self.upgrade, self.previous_upgrade)
-        present = {role: each for role, each in zip(Role, templates, strict=True) if each}
-        body, version = Body(self.name, self.lessons, present).to_bytes()
-        return _ENVELOPE.wrap(body, key, version)
+        before = self.moved_from or self.space_id
+        sets = {
+            Role.CURRENT: (self.space_id, self.prototypes),
+            Role.PREVIOUS: (before, self.previous),
+            Role.PROVISIONAL: (self.space_id, self.provisional),
+            Role.PREVIOUS_PROVISIONAL: (before, self.previous_provisional),
+        }
+        templates = {role: Template(space_id, each) for role, (space_id, each) in sets.items() if each}
+        upgrades = {Role.UPGRADE: self.upgrade, Role.PREVIOUS_UPGRADE: self.previous_upgrade}
+        templates |= {role: each for role, each in upgrades.items() if each}
+        return _ENVELOPE.wrap(Body(self.name, self.lessons, dict(sorted(templates.items()))).to_bytes(), key)
 
     @classmethod
     def from_bytes(cls, data: bytes, key: bytes | None = None) -> "Profile":
@@ -111,15 +156,18 @@ class Profile:
         try:
             body = Body.from_bytes(wrapped, _ENVELOPE.version_of(data))
             current, previous = body.templates[Role.CURRENT], body.templates.get(Role.PREVIOUS)
+            sets = {role: each.prototypes for role, each in body.templates.items()}
             return cls(
                 body.name,
                 current.space_id,
                 current.prototypes,
                 body.lessons,
-                previous.prototypes if previous else None,
+                sets.get(Role.PREVIOUS),
                 upgrade=body.templates.get(Role.UPGRADE),
                 previous_upgrade=body.templates.get(Role.PREVIOUS_UPGRADE),
                 moved_from=previous.space_id if previous and previous.space_id != current.space_id else None,
+                provisional=sets.get(Role.PROVISIONAL),
+                previous_provisional=sets.get(Role.PREVIOUS_PROVISIONAL),
             )
         except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
             raise ProfileError(f"the profile is malformed: {error!r}") from error

@@ -2,21 +2,22 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from gaitauth.runtime.terms import CARRIES, Carry
+from gaitauth.runtime.terms import CARRIES
 
 PLAIN, GYRO = 0, 1  # along the first axis of every (2, n, size) array of embeddings
 STRETCH = 8  # windows per prototype: about 10 s
 STRETCH_S = 10.24
 MAX_PROTOTYPES = 96
-MAX_NUMBERS = (
-    96 * 128
-)  # per sensor mode; longer embeddings get fewer prototypes, so a profile stays under 64 kB
+# Per sensor mode. Longer embeddings get fewer prototypes, so that a profile stays under 64 kB.
+MAX_NUMBERS = 96 * 128
 MAX_PER_LESSON = 32
 MAX_WEIGHT = 64  # caps a prototype's inertia, so that it can follow slow change
 MIN_CARRY_SHARE = 0.25  # of a walk; a rarer carry is taken for a slip of the model's, as on stairs
+_COLUMNS = ("weights", "with_gyro", "carries", "on_stairs", "ages")
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -53,6 +54,9 @@ class Prototypes:
         with_gyro: Where it is False, the prototype's GYRO row repeats its PLAIN one.
         carries: Each one's position in CARRIES. Empty if the model does not tell.
         walking_ms: The walking behind them all. Kept only with `carries`.
+        on_stairs: Whether each was walked on stairs. Empty stands for none.
+        ages: For provisional ones, how many vouched walks have come since each. Empty stands for none.
+        pinned: So many, from the first, are the enrolment, and are never merged.
     """
 
     data: bytes
@@ -60,9 +64,16 @@ class Prototypes:
     with_gyro: tuple[bool, ...]
     carries: tuple[int, ...] = ()
     walking_ms: int = 0
+    on_stairs: tuple[bool, ...] = ()
+    ages: tuple[int, ...] = ()
+    pinned: int = 0
 
     def __post_init__(self) -> None:
         count = len(self.weights)
+        object.__setattr__(self, "on_stairs", self.on_stairs or (False,) * count)
+        object.__setattr__(self, "ages", self.ages or (0,) * count)
+        if not len(self.on_stairs) == len(self.ages) == count >= self.pinned:
+            raise ValueError("the prototypes do not match their marks")
         whole = count and self.data and len(self.data) % (2 * count) == 0
         if not (whole and len(self.with_gyro) == count and min(self.weights) > 0):
             raise ValueError("the prototypes do not match their weights")
@@ -96,10 +107,10 @@ class Prototypes:
         """Those that a window in `carry` is compared with: that carry's own, or all if there are none."""
         return np.flatnonzero(np.equal(self.carries, carry)) if carry in self.carries else slice(None)
 
-    def stretches(self, carry: Carry) -> int:
-        return sum(
-            weight for weight, each in zip(self.weights, self.carries, strict=False) if CARRIES[each] is carry
-        )
+    def stretches(self, carry: int) -> int:
+        """How many went into those of `carry`. Without `carries`, all count as the leg's."""
+        carries = self.carries or (0,) * len(self)
+        return sum(weight for weight, each in zip(self.weights, carries, strict=True) if each == carry)
 
     @classmethod
     def from_windows(
@@ -108,70 +119,96 @@ class Prototypes:
         has_gyro: np.ndarray,
         carries: np.ndarray | None = None,
         walking_s: float = 0.0,
+        on_stairs: np.ndarray | None = None,
     ) -> "Prototypes":
-        """Summarise one walk's (2, windows, size) embeddings in time order, of which (windows,) `has_gyro`."""
+        """Summarise one walk's (2, windows, size) embeddings in time order. The other arrays are (windows,)."""
         starts = stretch_starts(len(has_gyro))
         if carries is not None:
-            starts = STRETCH * np.arange(
-                len(starts)
-            )  # known as the windows come, so a phone need not keep them
-            votes = np.add.reduceat(np.eye(len(CARRIES), dtype=int)[carries], starts)
-            carries = votes.argmax(axis=1)
-        plain = np.add.reduceat(embeddings[PLAIN], starts)
-        gyro = np.add.reduceat(embeddings[GYRO] * has_gyro[:, None], starts)
-        with_gyro = np.add.reduceat(has_gyro.astype(int), starts) >= STRETCH // 2
-        vectors = unit(np.stack([plain, np.where(with_gyro[:, None], gyro, plain)]))
-        limit = min(MAX_PER_LESSON, most_prototypes(vectors.shape[-1]))
-        made = _condensed(vectors, np.ones(len(starts), int), with_gyro, carries, limit)
+            # These starts are known as the windows come, so a phone need not keep them.
+            starts = STRETCH * np.arange(len(starts))
+        made = cls.from_groups(embeddings, has_gyro, starts, carries, on_stairs)
+        made = made.condensed(min(MAX_PER_LESSON, most_prototypes(made.size)))
         if carries is None:
             return made
-        shares = np.bincount(carries) / len(carries)
+        shares = np.bincount(_majority(carries, starts)) / len(starts)
         kept = (each if shares[each] >= MIN_CARRY_SHARE else int(shares.argmax()) for each in made.carries)
         return replace(made, carries=tuple(kept), walking_ms=round(1000 * walking_s))
 
-    def joined(self, lesson: "Prototypes") -> "Prototypes":
-        told = self.carries or lesson.carries
-        both = _condensed(
-            np.concatenate([self.vectors, lesson.vectors], axis=1),
-            np.array(self.weights + lesson.weights),
-            np.array(self.with_gyro + lesson.with_gyro),
-            np.concatenate([each.carries or [0] * len(each) for each in (self, lesson)]) if told else None,
-            most_prototypes(self.size),
+    @classmethod
+    def from_groups(
+        cls,
+        embeddings: np.ndarray,
+        has_gyro: np.ndarray,
+        starts: np.ndarray,
+        carries: np.ndarray | None,
+        on_stairs: np.ndarray | None,
+    ) -> "Prototypes":
+        """One for each run of windows, from one of `starts` to the next."""
+        plain = np.add.reduceat(embeddings[PLAIN], starts)
+        gyro = np.add.reduceat(embeddings[GYRO] * has_gyro[:, None], starts)
+        with_gyro = np.add.reduceat(has_gyro.astype(int), starts) >= STRETCH // 2
+        return cls(
+            to_int8(np.stack([plain, np.where(with_gyro[:, None], gyro, plain)])),
+            (1,) * len(starts),
+            tuple(with_gyro.tolist()),
+            () if carries is None else tuple(_majority(carries, starts).tolist()),
+            on_stairs=() if on_stairs is None else tuple(map(bool, _majority(on_stairs, starts))),
         )
-        return replace(both, walking_ms=min(self.walking_ms + lesson.walking_ms, 2**32 - 1))
+
+    def chosen(self, rows: list[int]) -> "Prototypes":
+        """Those at `rows`, with their share of the walking."""
+        fields: dict[str, Any] = {
+            name: tuple(column[row] for row in rows) for name in _COLUMNS if (column := getattr(self, name))
+        }
+        walking_ms = self.walking_ms * sum(fields["weights"]) // sum(self.weights)
+        return replace(self, data=self._int8[:, rows].tobytes(), walking_ms=walking_ms, **fields)
+
+    def appended(self, other: "Prototypes") -> "Prototypes":
+        fields: dict[str, Any] = {name: getattr(self, name) + getattr(other, name) for name in _COLUMNS}
+        if fields["carries"]:
+            fields["carries"] = (self.carries or (0,) * len(self)) + (other.carries or (0,) * len(other))
+        return replace(
+            self,
+            data=np.concatenate([self._int8, other._int8], axis=1).tobytes(),
+            walking_ms=min(self.walking_ms + other.walking_ms, 2**32 - 1),
+            **fields,
+        )
+
+    def joined(self, lesson: "Prototypes") -> "Prototypes":
+        return self.appended(lesson).condensed(most_prototypes(self.size))
 
     def condensed(self, limit: int) -> "Prototypes":
+        """Admit prototypes one by one, and past `limit` merge the two most alike.
+
+        Likeness ignores age and weight, so common walks are merged first and a rare one is kept.
+        """
         if len(self) <= limit:
             return self
-        carries = np.array(self.carries) if self.carries else None
-        fewer = _condensed(
-            self.vectors.copy(), np.array(self.weights), np.array(self.with_gyro), carries, limit
+        vectors, weights, with_gyro = self.vectors.copy(), np.array(self.weights), np.array(self.with_gyro)
+        carries, on_stairs = np.array(self.carries or [0] * len(self)), np.array(self.on_stairs)
+        # Each cost exceeds the range of a cosine and of the lesser costs, so these pairs are a last resort.
+        costs = 2.0 * (on_stairs[:, None] != on_stairs) + 4.0 * (carries[:, None] != carries)
+        costs[: self.pinned] += 8.0
+        costs[np.tril_indices(len(self))] = np.inf
+        kept = list(range(limit))
+        for newcomer in range(limit, len(self)):
+            kept.append(newcomer)
+            likeness = vectors[PLAIN, kept] @ vectors[PLAIN, kept].T - costs[np.ix_(kept, kept)]
+            pair = [kept[index] for index in divmod(int(likeness.argmax()), len(kept))]
+            shares = weights[pair] * np.stack([np.ones(2), with_gyro[pair] | ~with_gyro[pair].any()])
+            vectors[:, pair[0]] = unit((vectors[:, pair] * shares[..., None]).sum(axis=1))
+            weights[pair[0]], with_gyro[pair[0]] = min(weights[pair].sum(), MAX_WEIGHT), with_gyro[pair].any()
+            kept.remove(pair[1])
+        merged = replace(
+            self, data=to_int8(vectors), weights=tuple(weights.tolist()), with_gyro=tuple(with_gyro.tolist())
         )
-        return replace(fewer, walking_ms=self.walking_ms)
+        return replace(merged.chosen(kept), walking_ms=self.walking_ms)
+
+    @property
+    def _int8(self) -> np.ndarray:
+        return np.frombuffer(self.data, np.int8).reshape(2, len(self), -1)
 
 
-def _condensed(
-    vectors: np.ndarray, weights: np.ndarray, with_gyro: np.ndarray, carries: np.ndarray | None, limit: int
-) -> Prototypes:
-    """Admit prototypes one by one, and past `limit` merge the two most alike of one carry.
-
-    Likeness ignores age and weight, so common walks are merged first and a rare one is kept.
-    """
-    kept = list(range(min(limit, len(weights))))
-    for newcomer in range(limit, len(weights)):
-        kept.append(newcomer)
-        likeness = vectors[PLAIN, kept] @ vectors[PLAIN, kept].T
-        likeness[np.tril_indices(len(kept))] = -np.inf
-        if carries is not None:
-            likeness[carries[kept, None] != carries[kept]] = -np.inf
-        pair = [kept[index] for index in divmod(int(likeness.argmax()), len(kept))]
-        shares = weights[pair] * np.stack([np.ones(2), with_gyro[pair] | ~with_gyro[pair].any()])
-        vectors[:, pair[0]] = unit((vectors[:, pair] * shares[..., None]).sum(axis=1))
-        weights[pair[0]], with_gyro[pair[0]] = min(weights[pair].sum(), MAX_WEIGHT), with_gyro[pair].any()
-        kept.remove(pair[1])
-    return Prototypes(
-        to_int8(vectors[:, kept]),
-        tuple(weights[kept].tolist()),
-        tuple(with_gyro[kept].tolist()),
-        () if carries is None else tuple(carries[kept].tolist()),
-    )
+def _majority(labels: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """The commonest of small numbers in each run; of equals, the lowest."""
+    return np.add.reduceat(np.eye(len(CARRIES), dtype=int)[labels.astype(int)], starts).argmax(axis=1)

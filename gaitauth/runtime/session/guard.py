@@ -66,7 +66,7 @@ class Guard:
         """The samples have reached the first event that waits."""
         event, auth = self.agenda.pop(0), self.auth
         if event.kind is Kind.USE:
-            if auth and hasattr(auth, "report_use"):
+            if auth:
                 auth.report_use(event.time_s)
             return event
         self.has_changed |= bool(auth or self.rejection)
@@ -74,7 +74,7 @@ class Guard:
         if auth:
             name = auth.profiles[event.person].name
             self.counters.unlocks[auth.state_at(event.time_s)] += 1
-            if auth.confirm(name, event.time_s, learn=event.kind is Kind.PROOF and hasattr(auth, "doubt")):
+            if auth.confirm(name, event.time_s, learn=event.kind is Kind.PROOF):
                 self.counters.lessons += 1
                 self.has_learned = True
             self._last_said = name, 1.0, None
@@ -110,9 +110,8 @@ class Guard:
         if auth and self.rejection:
             with suppress(ProfileError):
                 auth.restore(b"")
-            auth.deny()
 
     @property
     def doubt(self) -> float:
         auth = self.auth
-        return float(auth._trust.preset.ceiling - auth._trust.levels.max()) if auth else 0.0
+        return auth.doubt if auth else 0.0

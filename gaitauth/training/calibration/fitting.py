@@ -34,15 +34,7 @@ People = Mapping[str, Walks]  # by name, or by "set/id" for a public set's peopl
 UNFITTED = Calibration(
     Line(1.0, 0.0), Line(1.0, 0.0), {name: preset for name, (preset, _) in PRESETS.items()}, 1.0, 1.0
 )
-SCORING = Scoring(
-    profile_weight=0.0,
-    probe_weight=0.0,
-    size_weight=0.01,
-    window_weight=1.0,
-    evidence_range=(-5.0, 2.0),
-    unclear_allowance=0.1,
-    unclear_weight=0.15,
-)
+SCORING = Scoring()
 WHITENED_MATCH_LLR = 2.5  # under SCORING, where other populations lie further from the calibrating one
 _NO_BUDGET = Budget()
 

@@ -5,19 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaitauth.runtime.model.walking import SHORTEST_PART, Walking
-from gaitauth.runtime.profile.lesson import GRACE_WINDOWS, likeness_of_parts
+from gaitauth.runtime.decision.vouching import likeness_of_parts
 from gaitauth.runtime.profile.prototypes import PLAIN
 from gaitauth.training.calibration.trials import Trial
 
 _MIXED_LESSONS_LET_THROUGH = 0.02
 _SPLICES = 600  # in each group
+_WINDOWS = 32
 
 
 def _spliced(walks: list[Walking], rng: np.random.Generator) -> np.ndarray:
-    cut, parts = int(rng.integers(SHORTEST_PART, GRACE_WINDOWS - SHORTEST_PART + 1)), []
-    for person, length in zip(
-        rng.choice(len(walks), 2, replace=False), (cut, GRACE_WINDOWS - cut), strict=True
-    ):
+    cut, parts = int(rng.integers(SHORTEST_PART, _WINDOWS - SHORTEST_PART + 1)), []
+    for person, length in zip(rng.choice(len(walks), 2, replace=False), (cut, _WINDOWS - cut), strict=True):
         start = rng.integers(max(len(walks[person]) - length, 0) + 1)
         parts.append(walks[person].embeddings[PLAIN, start : start + length])
     return np.concatenate(parts)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaitauth.runtime.errors import InputError
-from gaitauth.runtime.model.calibration import FORMAT_1_SCORING, Preset, Scoring
+from gaitauth.runtime.model.calibration import Preset, Scoring
 from gaitauth.training.calibration.replay import Replay, false_rejections
 
 USUAL = "balanced"
@@ -50,7 +50,7 @@ class Budget:
 def fit_presets(
     traces: list[np.ndarray],
     hours: float,
-    scoring: Scoring = FORMAT_1_SCORING,
+    scoring: Scoring = Scoring(),
     levels: Mapping[str, Preset] | None = None,
     clarity: Sequence[np.ndarray] | None = None,
 ) -> dict[str, Preset]:

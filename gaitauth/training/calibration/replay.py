@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitauth.runtime.decision.trust import window_evidence
-from gaitauth.runtime.model.calibration import FORMAT_1_SCORING, Calibration, Preset, Scoring
+from gaitauth.runtime.decision.trust import evidence_to_reject
+from gaitauth.runtime.model.calibration import Calibration, Preset, Scoring
 from gaitauth.runtime.model.model import Model
-from gaitauth.runtime.profile.lesson import GRACE_WINDOWS
 from gaitauth.training.calibration.trials import Trial
 
 DEADLINE_S, HORIZON_S = 30.0, 60.0
@@ -17,20 +16,20 @@ DEADLINE_S, HORIZON_S = 30.0, 60.0
 def false_rejections(
     traces: Iterable[np.ndarray],
     preset: Preset,
-    scoring: Scoring = FORMAT_1_SCORING,
+    scoring: Scoring = Scoring(),
     clarity: Sequence[np.ndarray] | None = None,
 ) -> int:
     """Replay owners' per-window scores. Each rejection is answered by a confirmation and its grace."""
     count = 0
     for number, trace in enumerate(traces):
         level, grace = 0.0, 0
-        for step in window_evidence(
+        for step in evidence_to_reject(
             trace.ravel(), preset, scoring, clarity[number] if clarity else 1.0
         ).tolist():
             if (grace := grace - 1) < 0:
                 level = min(level + step, preset.ceiling)
             if level <= preset.reject:
-                count, level, grace = count + 1, preset.ceiling, GRACE_WINDOWS
+                count, level, grace = count + 1, preset.ceiling, 16
     return count
 
 
@@ -39,7 +38,7 @@ def levels(
 ) -> np.ndarray:
     """(windows, walks) of scores to the level after each window. A rejected walk stays at minus infinity."""
     level, found = np.full(thefts.shape[1], start), []
-    for step in window_evidence(thefts, preset, scoring, clarity):
+    for step in evidence_to_reject(thefts, preset, scoring, clarity):
         level = np.minimum(level + step, preset.ceiling)
         level[level <= preset.reject] = -np.inf
         found.append(level)

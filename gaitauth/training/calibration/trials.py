@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gaitauth.runtime.decision.identification import window_llrs
+from gaitauth.runtime.decision.identification import steadiness_penalties, window_llrs
 from gaitauth.runtime.decision.scoring import Roster, pooled
 from gaitauth.runtime.model.calibration import Calibration, Line
 from gaitauth.runtime.model.model import Model
@@ -107,5 +107,5 @@ def _one_way(raw: Model, group: Group, enrolled: int, probed: int) -> Iterator[T
         plain = replace(recorded, has_gyro=np.zeros(len(recorded), bool))
         for walk in [recorded, plain] if recorded.has_gyro.any() and takes_gyro.any() else [recorded]:
             kinds = 2 * carries[:, None] + (walk.has_gyro[:, None] & takes_gyro)
-            similarities = window_llrs(roster, walk).astype(float)
+            similarities = window_llrs(roster, walk, steadiness_penalties(raw, walk)).astype(float)
             yield Trial(person, owner, walk, similarities, kinds, knows[carries], walk is recorded)
