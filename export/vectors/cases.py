@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from gaitauth.runtime import Model
 
+from . import session
 from .steps import Step, call, confirm, evidence, push, start, states_at
 from .walks import HAND_OVER_S
 
@@ -421,10 +422,18 @@ def cases_for(model: Model) -> Cases:
     optional = (
         (model.tells_carry, _CARRIES),
         (model.tells_running, _RUNNING),
+        (model.tells_running, session.SNATCH_CASES),
         (model.tells_stairs, _CLARITY),
         (model.predecessors, _PREDECESSOR),
     )
-    groups = [_WALKS, _CLOCKS, _TRUST, _FAULTS, *(cases for applies, cases in optional if applies)]
+    groups = [
+        _WALKS,
+        _CLOCKS,
+        _TRUST,
+        _FAULTS,
+        session.CASES,
+        *(cases for applies, cases in optional if applies),
+    ]
     return {name: steps for cases in groups for name, steps in cases.items()}
 
 

@@ -23,6 +23,7 @@ from gaitauth.runtime.decision.scoring import roster_for
 from gaitauth.runtime.signal.windows import windows_of, without_gyro
 from gaitauth.runtime.terms import CARRIES
 
+from .session import SessionSteps
 from .steps import Step
 from .streams import Stream, pack
 
@@ -62,13 +63,16 @@ def _refusal(error: GaitAuthError) -> Result:
     return refusal
 
 
-class Player:
+class Player(SessionSteps):
     """Each `_do_<call>` is one kind of step."""
 
     def __init__(self, model: Model, vectors: dict[str, Any]) -> None:
         self._model, self._key = model, base64.b64decode(vectors["key"])
         self._streams = {name: Stream.from_json(fields) for name, fields in vectors["streams"].items()}
         self._snapshots = {name: base64.b64decode(text) for name, text in vectors["snapshots"].items()}
+        self._unsealed_snapshots = {
+            name: base64.b64decode(text) for name, text in vectors["unsealed_snapshots"].items()
+        }
         self._profiles = {
             name: Profile.from_bytes(base64.b64decode(each["data"]), self._key if each["sealed"] else None)
             for name, each in vectors["profiles"].items()

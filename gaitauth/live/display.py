@@ -9,7 +9,7 @@ from rich.text import Text
 
 from gaitauth.live.events import EventLog
 from gaitauth.runtime import Decision, Progress, Reason, State
-from gaitauth.runtime.profile.enroller import GYROSCOPE_LEFT_OUT
+from gaitauth.runtime.session.enroller import GYROSCOPE_LEFT_OUT
 
 _COLOURS = {State.UNKNOWN: "yellow", State.ACCEPTED: "green", State.REJECTED: "red"}
 _HINTS = {Reason.NOT_WALKING: "start walking", Reason.TOO_SHORT: "keep walking", Reason.READY: "done"}
@@ -52,7 +52,7 @@ class Display:
         self._log.show(event)
         if event.reason.is_fault:
             self.warn(f"The samples cannot be used: {event.reason.advice}.")
-        if event.gyro_fault if isinstance(event, Progress) else getattr(event, "gyro_fault", None):
+        if event.gyro_fault:
             self.warn(f"The gyroscope is left out: {event.gyro_fault.advice}.")
         status = self._enrolment(event) if isinstance(event, Progress) else self._trust(event)
         self.live.update(status, refresh=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitauth.runtime import Decision, Model, Policy, Profile, Progress, Reason, Session, State
 from gaitauth.runtime.decision.authenticator import LAPSE_S
-from gaitauth.runtime.profile.enroller import TARGET_S
+from gaitauth.runtime.session.enroller import TARGET_S
 
 SILENCE_S = 5.0  # without samples for this long, the last decision is no longer shown as current
 _BEFORE_ANY_STAMP_S = -1e10

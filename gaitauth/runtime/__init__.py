@@ -22,9 +22,9 @@ from gaitauth.runtime.errors import (
 from gaitauth.runtime.model.calibration import Preset
 from gaitauth.runtime.model.model import Model, load_model
 from gaitauth.runtime.model.walking import Embeddings, embed
-from gaitauth.runtime.profile.enroller import Enroller, Progress
 from gaitauth.runtime.profile.enrolment import enroll, learn
 from gaitauth.runtime.profile.profile import Profile
+from gaitauth.runtime.session.enroller import Enroller, Progress
 from gaitauth.runtime.session.session import Session
 from gaitauth.runtime.session.status import Counters, Problem, Status
 from gaitauth.runtime.signal.recording import Recording

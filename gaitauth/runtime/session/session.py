@@ -19,11 +19,11 @@ from gaitauth.runtime.decision.trust import State
 from gaitauth.runtime.errors import InputError, ProfileError
 from gaitauth.runtime.model.calibration import Preset
 from gaitauth.runtime.model.model import Model, require_model
-from gaitauth.runtime.profile.enroller import TARGET_S, Enroller, Progress
 from gaitauth.runtime.profile.enrolment import MIN_ENROLMENT_S
 from gaitauth.runtime.profile.profile import Profile
 from gaitauth.runtime.profile.prototypes import Prototypes
 from gaitauth.runtime.session.agenda import Agenda, Event, Kind
+from gaitauth.runtime.session.enroller import TARGET_S, Enroller, Progress
 from gaitauth.runtime.session.guard import Guard
 from gaitauth.runtime.session.status import Counters, Problem, Status
 from gaitauth.runtime.session.stored import Stored, StoredEnrolment
@@ -64,6 +64,11 @@ class Session:
         wall_stamps: Samples are stamped with the date. Changing it then rejects, since it could hide a walk.
         preset, power, policy, lapse_s, trusted_sources: As for `Authenticator`.
     """
+
+    _enrolment: _Enrolment | None
+    _finished: Progress | None  # of the enrolment or lesson that has just ended
+    _problem: Problem | None
+    _woke_s: float | None  # the time of the first sample since `wake`
 
     def __init__(
         self,
@@ -111,7 +116,7 @@ class Session:
             (self._timeline.fault or reason) if state is State.UNKNOWN else reason,
             latest.activity if latest else Activity.OTHER,
             latest.carry if latest else None,
-            getattr(latest, "gyro_fault", None),
+            latest.gyro_fault if latest else None,
             guard.missed_rejection,
             self._problem,
             guard.auth is not None,
@@ -254,10 +259,7 @@ class Session:
     def erase(self) -> None:
         """Forget everything, a rejection too, so ask for a strong proof first. Delete what is stored as well."""
         self._guard = Guard(self._lapse_s, self._timeline.now_s)
-        self._enrolment: _Enrolment | None = None
-        self._finished: Progress | None = None
-        self._problem: Problem | None = None
-        self._woke_s: float | None = None  # the first sample since `wake`
+        self._enrolment = self._finished = self._problem = self._woke_s = None
         self._saved = self._measures()
 
     def state_bytes(self, key: bytes | None = None) -> bytes:
@@ -317,7 +319,6 @@ class Session:
         if guard.auth:
             try:
                 guard.auth.restore(snapshot, key)
-                guard.auth.reset_clock()
                 guard.rejection = (
                     Reason.REJECTED_EARLIER if guard.auth.state is State.REJECTED else guard.rejection
                 )
@@ -507,6 +508,5 @@ class Session:
         auth, guard = self._authenticator_of(profiles), self._guard
         if guard.auth:
             auth.restore(guard.auth.snapshot())
-            auth.reset_clock()
         guard.follow(auth)
         guard.has_learned = True

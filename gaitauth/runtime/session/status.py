@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from gaitauth.runtime.decision.power import Needs
 from gaitauth.runtime.decision.trust import State
-from gaitauth.runtime.profile.enroller import Progress
+from gaitauth.runtime.session.enroller import Progress
 from gaitauth.runtime.terms import Activity, Carry, Reason
 
 

@@ -342,15 +342,18 @@ static gaitauth_status do_restore(void) {
     return gaitauth_restore(auth, next_bytes());
 }
 
+#include "player_session.h"
+
 #define CALL(name) {#name, do_##name}
 static const struct {
     const char *name;
     gaitauth_status (*make)(void);
-} CALLS[] = {CALL(model),   CALL(table),      CALL(encode),   CALL(stream),   CALL(stream_push),
-             CALL(score),   CALL(teach),      CALL(describe), CALL(enroller), CALL(enroller_push),
-             CALL(finish),  CALL(recordings), CALL(start),    CALL(push),     CALL(evidence),
-             CALL(confirm), CALL(state_at),   CALL(status),   CALL(deny),     CALL(reset_clock),
-             CALL(undo),    CALL(profile),    CALL(snapshot), CALL(restore)};
+} CALLS[] = {CALL(model),        CALL(table),        CALL(encode),        CALL(stream),   CALL(stream_push),
+             CALL(score),        CALL(teach),        CALL(describe),      CALL(enroller), CALL(enroller_push),
+             CALL(finish),       CALL(recordings),   CALL(start),         CALL(push),     CALL(evidence),
+             CALL(confirm),      CALL(state_at),     CALL(status),        CALL(deny),     CALL(reset_clock),
+             CALL(undo),         CALL(profile),      CALL(snapshot),      CALL(restore),  CALL(session_open),
+             CALL(session_push), CALL(session_call), CALL(session_status)};
 
 int main(int count, char **arguments) {
     CHECK(count == 3);

@@ -11,6 +11,8 @@ from bisect import bisect_left
 from itertools import pairwise
 from pathlib import Path
 
+from player_session import SessionSteps
+
 _HEADER = (Path(__file__).parent.parent / "include" / "gaitauth.h").read_text(encoding="utf-8")
 STATUSES = re.findall(r"GAITAUTH_(\w+)", re.search(r"enum gaitauth_status \{(.*?)\}", _HEADER, re.S)[1])
 KERNELS = ("best", "plain", "avx2", "neon", "dot-product")
@@ -133,7 +135,7 @@ def _current_set(profile):
     )
 
 
-class Player:
+class Player(SessionSteps):
     """Each `_do_<call>` is one kind of step, as in export/vectors/replay.py."""
 
     def __init__(self, library, vectors):

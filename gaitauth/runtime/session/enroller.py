@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitauth.runtime.arguments import finite
+from gaitauth.runtime.decision.identification import steadiness_penalties, window_llrs
+from gaitauth.runtime.decision.scoring import Roster, pooled
 from gaitauth.runtime.envelope import Envelope
 from gaitauth.runtime.errors import (
     GyroscopeWarning,
@@ -23,7 +25,7 @@ from gaitauth.runtime.model.model import Model, require_model
 from gaitauth.runtime.model.walking import Walking, embed_walking, prototypes_of
 from gaitauth.runtime.profile.enrolment import MIN_ENROLMENT_S, TWO_WALKERS, fault_in, holds_two_walkers
 from gaitauth.runtime.profile.profile import Profile, check_name
-from gaitauth.runtime.profile.prototypes import PLAIN, STRETCH, Prototypes, unit
+from gaitauth.runtime.profile.prototypes import STRETCH, Prototypes, most_prototypes
 from gaitauth.runtime.signal.stream import SampleStream
 from gaitauth.runtime.signal.windows import Window
 from gaitauth.runtime.terms import CARRIES, Carry, Reason
@@ -32,7 +34,6 @@ TARGET_S = 60.0
 MAX_STREAMED_S = 600.0
 WALK_GAP_S = 20.0  # a longer pause ends a walk
 VOUCH_WITHIN_S = 60.0
-SAME_WALK_COSINE = 0.6
 IN_HAND = "the phone was in the hand, where a walk says little; enrol with it in a pocket"
 GYROSCOPE_LEFT_OUT = "a faulty gyroscope was left out, so the accelerometer is used alone"
 _ENVELOPE = Envelope("enrolment", b"GAITENRL", version=1)
@@ -66,6 +67,9 @@ class Enroller:
     Each stretch of 10 s is left out if a faulty sensor or a machine made it. The first walk lasts until a pause
     after 15 s of walking. A later stretch counts if it fits the walking before it, or is vouched for.
     """
+
+    _part_counts: bool
+    _part_has_two_walkers: bool
 
     def __init__(self, model: Model, name: str = "owner", *, target_s: float = TARGET_S) -> None:
         check_name(name)
@@ -164,7 +168,7 @@ class Enroller:
         model = self._model
         if profile and (profile.space_id, profile.prototypes.size) != (model.space_id, model.embedding_size):
             raise ProfileError("the enrolment was made with another model")
-        self._resume(profile and profile.prototypes, walking_s)
+        self._resume(profile.prototypes if profile else None, walking_s)
         self._windows, self._hand_windows = windows, hand_windows
         self._two_walkers, self._gyro_fault = bool(two_walkers), gyro_fault
 
@@ -200,7 +204,8 @@ class Enroller:
         if not windows:
             return self._earlier
         latest = prototypes_of([_as_walk(windows)])
-        return self._earlier.joined(latest) if self._earlier else latest
+        every = self._earlier.appended(latest) if self._earlier else latest
+        return every.condensed(most_prototypes(every.size) // 2)  # the other half is for lessons
 
     def _end_part(self, next_counts: bool) -> None:
         self._two_walkers = self._holds_two_walkers
@@ -245,9 +250,14 @@ class Enroller:
         self._part_has_two_walkers = holds_two_walkers(self._model, _as_walk(self._part))
 
     def _fits(self, stretch: Walking) -> bool:
+        """Whether it is in a known carry, and scores enough against the earlier walking to name its walker."""
         assert self._earlier is not None
-        mean = unit(stretch.embeddings[PLAIN].sum(axis=0))
-        return bool((self._earlier.vectors[PLAIN] @ mean).max() >= SAME_WALK_COSINE)
+        model = self._model
+        roster = Roster(model, (Profile(self.name, model.space_id, self._earlier),))
+        if stretch.carries is not None and not roster.knows_carry[stretch.carries[-1], 0]:
+            return False
+        score = pooled(window_llrs(roster, stretch, steadiness_penalties(model, stretch))).item()
+        return score >= model.calibration.match_llr
 
 
 def _as_walk(windows: list[tuple[Walking, float]]) -> Walking:
