@@ -1,49 +1,33 @@
 """The stride signature and the back end as ONNX. Complex numbers are pairs, and their products small matrices."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from gaitauth.networks.back_end import BackEnd
-from gaitauth.networks.signature import (
-    ENERGY_FLOOR,
-    FEATURES,
-    HARMONICS,
-    ROWS,
-    StrideSignature,
-    accelerometer_part,
-)
+from gaitauth.networks.signature import ENERGY_FLOOR, HARMONICS, PLAIN_COLUMNS, ROWS, StrideSignature
 
+from .folded import Affine, array, linear, stacked
 from .graph import Graph
 
 _RIGHT_ANGLE = np.array([[0.0, -1.0], [1.0, 0.0]])  # multiplies a (real, imaginary) column by i
 
 
-def _array(tensor: Tensor) -> np.ndarray:
-    return tensor.detach().cpu().double().numpy()
-
-
-def _unit(graph: Graph, x: str) -> str:
-    return graph.op("LpNormalization", x, axis=-1)
-
-
 def _waves(graph: Graph, signature: StrideSignature) -> str:
     """(strides, 2 * HARMONICS, time): each harmonic's cosine and sine, tapered and blind to the mean."""
-    paces = graph.constant(-_array(signature.radians_per_sample)[:, None, None])
-    phases = graph.op("Mul", paces, graph.table(_array(signature.ramps)))
+    paces = graph.constant(-array(signature.radians_per_sample)[:, None, None])
+    phases = graph.op("Mul", paces, graph.table(array(signature.ramps)))
     pairs = graph.op("Concat", graph.op("Cos", phases), graph.op("Sin", phases), axis=2)
-    taper = graph.constant(_array(signature.taper).T)
+    taper = graph.constant(array(signature.taper).T)
     tapered = graph.op("Mul", graph.reshape(pairs, 0, 2 * HARMONICS, -1), taper)
     return graph.op("Sub", tapered, graph.op("ReduceMean", tapered, axes=[2]))
 
 
 def _harmonics(graph: Graph, signals: str, power: str, signature: StrideSignature) -> str:
-    """(batch, HARMONICS, 12): six real parts, then six imaginary ones. `power` is (batch, 6 * bins)."""
-    weights, lags = _array(signature.weights), _array(signature.lag_table)
-    weighted = graph.op("Mul", graph.constant(weights[:, None, None] ** 2), graph.constant(lags))
-    correlation = graph.op("MatMul", power, graph.reshape(weighted, -1, lags.shape[1]))
+    """(batch, HARMONICS, 12): six real parts, then six imaginary ones. `power` is (batch, 6, bins)."""
+    weights = array(signature.weights)
+    summed = graph.op("MatMul", graph.constant(weights**2), power)
+    correlation = graph.op("MatMul", summed, graph.constant(array(signature.lag_table)))
     waves = graph.op("Gather", _waves(graph, signature), graph.op("ArgMax", correlation, axis=1, keepdims=0))
     raw = graph.reshape(graph.op("MatMul", waves, signals), 0, HARMONICS, 12)
     # Dividing a sensor's energy by its weight squared comes to the same as weighting its harmonics.
@@ -58,12 +42,12 @@ def _harmonics(graph: Graph, signals: str, power: str, signature: StrideSignatur
 def _cross_rows(graph: Graph, harmonics: str) -> str:
     """(batch, HARMONICS, 12): for each channel u, the gyroscope's first, the pair (re u + im u, im u - re u)."""
     pairs = np.einsum("pq,cd->pcdq", [[1, -1], [1, 1]], np.roll(np.eye(6), 3, axis=1))
-    return graph.times(_unit(graph, harmonics), pairs.reshape(12, 12))
+    return graph.times(graph.unit(harmonics), pairs.reshape(12, 12))
 
 
 def _turning_rows(graph: Graph, harmonics: str, weight: float) -> str:
     """(batch, HARMONICS, 8): for j = 1 and 2, the 2 x 2 matrix that turns back by v[j] v[k - j]."""
-    vertical = _unit(graph, graph.times(harmonics, np.eye(12)[:, ::6]))
+    vertical = graph.unit(graph.times(harmonics, np.eye(12)[:, ::6]))
     earlier = np.stack([np.eye(HARMONICS, k=-j) for j in (1, 2)], axis=1).reshape(-1, HARMONICS)
     lower = graph.reshape(graph.op("MatMul", graph.table(earlier), vertical), 0, HARMONICS, 4)
     back = np.stack([np.eye(2), _RIGHT_ANGLE.T])
@@ -79,7 +63,7 @@ def _signature(graph: Graph, signals: str, power: str, signature: StrideSignatur
     rows = _cross_rows(graph, harmonics), _turning_rows(graph, harmonics, signature.phase_weight)
     left = graph.reshape(graph.op("Concat", *rows, axis=2), 0, HARMONICS, ROWS, 2)
     products = graph.op("MatMul", left, graph.reshape(harmonics, 0, HARMONICS, 2, 6))
-    return _unit(graph, graph.reshape(products, 0, -1))
+    return graph.unit(graph.reshape(products, 0, -1))
 
 
 def _without_zeros(graph: Graph, rows: np.ndarray) -> str:
@@ -90,37 +74,59 @@ def _without_zeros(graph: Graph, rows: np.ndarray) -> str:
     return graph.op("Concat", graph.reshape(padded, 0, -1), graph.constant(gyro, np.int8), axis=0)
 
 
-def _both(module: BackEnd, name: str) -> np.ndarray:
-    """A buffer's rows for the plain mode, then those for the gyroscope."""
-    return np.concatenate([_array(part.get_buffer(name)) for part in (module.plain, module.gyro)])
-
-
 def _discriminants(graph: Graph, signatures: str, module: BackEnd) -> str:
-    gyro = _array(module.gyro.discriminants.weight)
-    plain = np.zeros_like(gyro)
-    plain[:, accelerometer_part(torch.arange(FEATURES)[None])[0]] = _array(module.plain.discriminants.weight)
-    bias = _both(module, "discriminants.bias")
-    return graph.dense(signatures, np.vstack([plain, gyro]), bias, partial(_without_zeros, graph))
+    plain, gyro = linear(module.plain.discriminants), linear(module.gyro.discriminants)
+    widened = np.zeros_like(gyro.weights)
+    widened[:, PLAIN_COLUMNS] = plain.weights
+    both = stacked(Affine(widened, plain.bias), gyro)
+    return graph.dense(graph.quantised(signatures, "signature"), both, partial(_without_zeros, graph))
 
 
-def back_end(graph: Graph, module: BackEnd, signals: str, power: str, learned: str, carry: str) -> str:
-    """Each product is taken for both sensor modes side by side, and every window keeps its own mode's half."""
-    power, channels = graph.reshape(power, 0, -1), np.arange(6).repeat(len(module.signature.spectra.hertz))
+def back_end(
+    graph: Graph,
+    module: BackEnd,
+    signals: str,
+    power: str,
+    vectors: list[str],
+    weights: np.ndarray,
+    carry: str,
+) -> str:
+    """`vectors` times `weights` is the learned embedding.
+
+    Each product is taken for both sensor modes side by side, and every window keeps its own mode's half.
+    Branching on the mode would cost ONNX Runtime about as much as it saves.
+    """
+    modes, shape = (module.plain, module.gyro), module.shape
+    channels = np.arange(6).repeat(len(module.signature.spectra.hertz))
     # Nothing, and the gyroscope's power: a tie goes to the first.
-    mode = graph.op("ArgMax", graph.times(power, np.outer(channels > 2, [0, 1])), axis=1)
+    mode = graph.op(
+        "ArgMax", graph.times(graph.reshape(power, 0, -1), np.outer(channels > 2, [0, 1])), axis=1, keepdims=0
+    )
 
-    def own_half(x: str) -> str:
-        return graph.op("GatherND", graph.reshape(x, 0, 2, -1), mode, batch_dims=1)
+    @cache
+    def own_columns(size: int) -> str:
+        return graph.op("Gather", graph.constant(np.arange(2 * size).reshape(2, -1), np.int32), mode)
+
+    def own_half(x: str, size: int) -> str:
+        return graph.unit(graph.op("GatherElements", x, own_columns(size), axis=1))
 
     projected = _discriminants(graph, _signature(graph, signals, power, module.signature), module)
-    weights = graph.times(carry, np.hstack(np.split(_both(module, "by_carry"), 2)))
-    joined = graph.op("Concat", learned, _unit(graph, own_half(graph.op("Mul", projected, weights))), axis=1)
-    whitening = _both(module, "whitening.weight"), _both(module, "whitening.bias")
-    whitened = _unit(graph, own_half(graph.dense(joined, *whitening)))
+    by_carry = graph.times(carry, np.hstack([array(each.by_carry) for each in modes]))
+    projected = own_half(graph.op("Mul", projected, by_carry), shape.signature_size)
+    weights = np.append(weights, np.ones(shape.signature_size))
+    joined = graph.op("Mul", graph.op("Concat", *vectors, projected, axis=1), graph.constant(weights))
+    whitening = stacked(*(linear(each.whitening) for each in modes))
+    whitened = own_half(graph.dense(graph.quantised(joined, "joined"), whitening), shape.embedding_size)
 
-    keys, bias, gains = (_both(module, f"anchors.{name}") for name in ("weight", "bias", "gains"))
-    attention = graph.op("Softmax", own_half(graph.dense(whitened, keys, bias)))
-    values = graph.op(
-        "Concat", *graph.split(graph.scaled_rows(keys, bias, gains), [len(keys) // 2] * 2, axis=0), axis=1
+    queries, anchors = (
+        graph.quantised(whitened, "whitened"),
+        stacked(*(linear(each.anchors) for each in modes)),
     )
-    return _unit(graph, graph.op("Sub", whitened, own_half(graph.op("MatMul", attention, values))))
+    masks = graph.op("Mul", graph.table(1 - np.eye(2).repeat(shape.anchors, axis=1)), graph.constant(-1e4))
+    attention = graph.op(
+        "Softmax", graph.op("Add", graph.dense(queries, anchors), graph.op("Gather", masks, mode))
+    )
+    values = graph.scaled_rows(
+        queries, anchors, -np.concatenate([array(each.anchors.gains) for each in modes])
+    )
+    return graph.unit(graph.op("Gemm", attention, values, whitened))

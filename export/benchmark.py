@@ -26,7 +26,7 @@ from gaitauth.runtime.profile.prototypes import GYRO
 from gaitauth.runtime.signal.windows import windows_of
 from gaitauth.training.checkpoint import Checkpoint
 
-from .mobile_graph import mobile_graphs
+from .embedder_graph import EmbedderGraphs
 from .packed.native import PLAIN_KERNELS, NativeModel, compiled
 from .tracing import float_graph
 
@@ -130,7 +130,7 @@ def _tasks(
     )
     paper = build("paper", people=PAPER_PEOPLE, length=PAPER_LENGTH).eval()
     one, short = {INPUT: windows[:1]}, windows[:1, :PAPER_LENGTH].copy()
-    exact = mobile_graphs(Checkpoint.load(model.folder).network, windows)[0]
+    exact = EmbedderGraphs(Checkpoint.load(model.folder).network).graph()
     crowd = [replace(profile, name=str(number)) for number in range(CROWD)]
     matrix = np.concatenate([each.prototypes.vectors[GYRO] for each in crowd])
     moment = walk.between(0, model.framing.window_s + model.framing.hop_s / 2)

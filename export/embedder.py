@@ -1,19 +1,18 @@
 """From a checkpoint to a checked and calibrated bundle."""
 
 import tempfile
-import warnings
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from gaitauth.evaluation import provenance
-from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.model import bundle
 from gaitauth.runtime.model.encoder import CARRY, OUTPUTS, RUNNING, STAIRS
 from gaitauth.runtime.model.model import Model, load_model, shipped_folder
+from gaitauth.runtime.model.pack import packed
 from gaitauth.runtime.signal.resampling import HOP, RATE_HZ, WINDOW
 from gaitauth.training.batches import batch_maker
 from gaitauth.training.calibration import SCORING, UNFITTED, Fit, calibrate
@@ -23,12 +22,25 @@ from gaitauth.training.split import Split
 from gaitauth.training.validation import ValidationSet
 
 from .cohort import cohort_of, real_cohort_of
-from .mobile_graph import mobile_graphs
-from .packed import OtherNetworkError, packed_model
+from .embedder_graph import EmbedderGraphs
+from .packed import OtherNetworkError, checked_weights
 from .parity import Parity, measure
-from .traced_embedder import traced_graphs
+from .preflight import require_size, require_validation_people
 
 RANGE_WINDOWS = 1024
+
+
+@dataclass(frozen=True)
+class Export:
+    """The check of a bundle's graph against torch, and its calibration. `notes` says if it needs the host's engine."""
+
+    parity: Parity
+    fit: Fit
+    notes: list[str]
+
+    @property
+    def model(self) -> Model:
+        return self.fit.model
 
 
 def _shipped_start(checkpoint: Checkpoint) -> Model | None:
@@ -63,7 +75,7 @@ def export_embedder(
     overwrite: bool = False,
     started_from: Model | None = None,
     predecessors: Sequence[Model] = (),
-) -> tuple[Parity, Fit]:
+) -> Export:
     """Ranges and the cohort come from the training people; the check and the thresholds from the others.
 
     Args:
@@ -72,34 +84,33 @@ def export_embedder(
     """
     bundle.refuse_to_replace(out_dir, overwrite)
     network, recipe, validation = checkpoint.network, checkpoint.recipe, ValidationSet.of(split.validation)
-    if validation.people < 2:
-        raise InputError(f"export needs walks of 2 or more validation people, and found {validation.people}")
+    require_validation_people(validation)
     if checkpoint.progress:  # a checkpoint from the middle of a run
         finish(network, recipe, split)
     corpus = split.training_corpus(recipe)
     # Augmented windows and motion that is not walking, so that the ranges hold for other phones too.
     batch = batch_maker(corpus, recipe).draw(np.random.default_rng(0), RANGE_WINDOWS)
-    write_graphs = mobile_graphs if network.preset == "mobile" else traced_graphs
-    float_graph, int8_graph = write_graphs(network, batch.windows.contiguous().numpy())
-    parity = measure(network, float_graph, int8_graph, validation)
-    parity.require(size_limited=network.preset == "mobile")
+    graphs = EmbedderGraphs(network)
+    int8_graph = graphs.graph(graphs.grids(batch.windows.contiguous().numpy()))
+    require_size(len(int8_graph), recipe)
+    parity = measure(network, graphs.graph(), int8_graph, validation)
+    parity.require()
 
     start = started_from or _shipped_start(checkpoint)
     manifest = _manifest(checkpoint, split, start)
     if predecessors:
         manifest |= {"format": 3, "predecessors": [each.space_id for each in predecessors]}
-    files, optional = {bundle.GRAPH: int8_graph}, {}
+    files, optional, notes = {bundle.GRAPH: int8_graph}, {}, []
     if network.back_end:
         optional[bundle.COHORT] = real_cohort_of(network, split.whitening_corpus() or corpus)
-        try:
-            optional[bundle.PACK] = packed_model(int8_graph, manifest, validation.windows)
-        except OtherNetworkError as error:
-            if network.preset == "mobile":
-                warnings.warn(f"{bundle.PACK} was not written: {error}", stacklevel=2)
     else:
         files[bundle.COHORT] = cohort_of(network, corpus)
+    try:
+        optional[bundle.PACK] = packed(manifest, checked_weights(network, int8_graph, validation.windows))
+    except OtherNetworkError as error:
+        notes.append(str(error))  # saving the model adds a pack without weights
     with tempfile.TemporaryDirectory() as scratch:
         bundle.write_bundle(Path(scratch), manifest, files, optional)
         fit = calibrate(Model(scratch), split.validation, started_from=start or load_model())
         fit.model.save(out_dir, overwrite=overwrite)
-    return parity, replace(fit, model=Model(out_dir))
+    return Export(parity, replace(fit, model=Model(out_dir)), notes)

@@ -3,38 +3,40 @@
 Tracing torch would leave several hundred nodes, and at this size the time goes to nodes, not arithmetic.
 """
 
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, compose, helper, numpy_helper
+
+from gaitauth.runtime.model.encoder import INPUT, open_graph
+
+from .folded import Affine
+from .quantisation import Grid, Grids, int8_layer, uint8_table
 
 OPSET, IR_VERSION = 17, 8
-# Without VNNI, x86 sums pairs of uint8 x int8 products in 16 bits. 2 * 255 * 64 still fits.
-WEIGHT_LIMIT = 64
+_GRIDS_KEY = "grids"
+_BATCH = 64
+_CLIPPED_SHARE = 2e-5  # of each activation's values, at either end of its range
 
-Ranges = Mapping[str, tuple[float, float]]
+Outputs = dict[str, tuple[str, list[Any] | None]]  # by name: the tensor and its shape
 Store = Callable[[np.ndarray], str]  # from int8 weights to the tensor that holds them
 
 
 class Graph:
-    """Given `ranges`, activations between the layers stay uint8 and are turned to float only for `op`.
+    """Given `grids`, the named activations are uint8 and are turned to float only for `op`. Otherwise all is float.
 
-    Without them the graph is float, and `watched` lists the tensors whose ranges a second pass will need.
-    Sequences are (batch, tokens, width) throughout.
-
-    A `compact` graph stores its tables in fewer bytes. The runtime works them out once, as it loads.
+    Sequences are (batch, tokens, width) throughout. An int8 graph stores its tables in fewer bytes, and ONNX Runtime
+    expands them once, as it loads.
     """
 
-    def __init__(self, ranges: Ranges | None = None, *, compact: bool = False) -> None:
-        self.compact = compact
-        self.watched: dict[str, str] = {}
-        self._ranges = ranges
+    def __init__(self, grids: Grids | None = None) -> None:
+        self.grids = grids
         self._nodes: list[onnx.NodeProto] = []
-        self._constants: dict[tuple[Any, ...], onnx.TensorProto] = {}
-        self._grids: dict[str, tuple[float, int]] = {}  # each uint8 tensor's scale and zero point
-        self._points = 0
+        self._constants: dict[Any, onnx.TensorProto] = {}
+        self._uint8: dict[str, Grid] = {}
 
     def constant(self, value: Any, dtype: Any = np.float32) -> str:
         array = np.asarray(value, dtype)
@@ -45,7 +47,7 @@ class Graph:
 
     def table(self, value: np.ndarray) -> str:
         """A float constant that is all zeros and ones, or needs only three digits."""
-        if not self.compact:
+        if self.grids is None:
             return self.constant(value)
         stored = self.constant(value, np.uint8 if np.isin(value, (0, 1)).all() else np.float16)
         return self.op("Cast", stored, to=TensorProto.FLOAT)
@@ -62,173 +64,163 @@ class Graph:
         return self._moved("Reshape", x, self.constant(shape, np.int64))
 
     def swap(self, x: str) -> str:
-        """Exchange the last two of three axes. The runtime folds this into its neighbours."""
+        """Exchange the last two of three axes. ONNX Runtime folds this into its neighbours."""
         return self._moved("Transpose", x, perm=[0, 2, 1])
+
+    def columns(self, x: str, indices: Any) -> str:
+        return self._moved("Gather", x, self.constant(indices, np.int32), axis=1)
 
     def times(self, x: str, matrix: np.ndarray) -> str:
         """A product that stays float."""
         return self.op("MatMul", x, self.table(matrix))
 
+    def unit(self, x: str) -> str:
+        return self.op("LpNormalization", x, axis=-1)
+
     def split(self, x: str, sizes: list[int], axis: int) -> list[str]:
         return self.ops("Split", x, self.constant(sizes, np.int64), outputs=len(sizes), axis=axis)
 
-    def conv(
-        self, x: str, kernel: np.ndarray, bias: np.ndarray, *, stride: int = 1, relu: bool = False
-    ) -> str:
-        """A centred convolution by an (outputs, inputs, size) kernel."""
-        x, point = self.quantised(x), self._next_point()
-        shape: dict[str, Any] = {"strides": [stride], "pads": [kernel.shape[-1] // 2] * 2}
-        if self._ranges is None:
-            y = self.op("Conv", self.swap(x), self.constant(kernel), self.constant(bias), **shape)
-            self.watched[point] = y = self.op("Relu", y) if relu else y
-            return self.swap(y)
-        # A ReLU's range starts at 0, so rounding onto it does the clipping.
-        grid = _grid(*self._ranges[point])
-        weights, scales, zeros, biases, _ = self._weights(x, kernel, bias)
-        inputs = [
-            self.swap(x),
-            *self._terms(self._grids[x]),
-            weights,
-            scales,
-            zeros,
-            *self._terms(grid),
-            biases,
-        ]
-        (y,) = self._emit("QLinearConv", inputs, **shape)
-        self._grids[y] = grid
+    def quantised(self, x: str, name: str) -> str:
+        if self.grids is None:
+            return x
+        (y,) = self._emit("QuantizeLinear", [x, *self._terms(self.grids[name])])
+        self._uint8[y] = self.grids[name]
+        return y
+
+    def conv(self, x: str, layer: Affine, name: str, *, stride: int = 1, relu: bool = True) -> str:
+        """A centred convolution of a quantised tensor."""
+        shape: dict[str, Any] = {"strides": [stride], "pads": [layer.weights.shape[-1] // 2] * 2}
+        if self.grids is None:
+            y = self.op("Conv", self.swap(x), *map(self.constant, layer), **shape)
+            return self.swap(self.quantised(self.op("Relu", y) if relu else y, name))
+        # A ReLU's grid starts at 0, so rounding onto it does the clipping.
+        before, after = self._uint8[x], self.grids[name]
+        weights, biases, scales = int8_layer(layer, before)
+        inputs = [self.swap(x), *self._terms(before), self.constant(weights, np.int8), *self._scales(scales)]
+        (y,) = self._emit(
+            "QLinearConv", [*inputs, *self._terms(after), self.constant(biases, np.int32)], **shape
+        )
+        self._uint8[y] = after
         return self.swap(y)
 
-    def dense(self, x: str, matrix: np.ndarray, bias: np.ndarray, store: Store | None = None) -> str:
-        """(batch, inputs) by an (outputs, inputs) matrix, with a float result. `store` may leave zeros out."""
-        x = self.quantised(x)
-        if self._ranges is None:
-            return self.op("Gemm", x, self.constant(matrix), self.constant(bias), transB=1)
-        weights, scales, zeros, biases, bias_scales = self._weights(x, matrix, bias)
-        weights = store(_int8_rows(matrix, bias)[0]) if store else weights
-        weights = self.op("DequantizeLinear", weights, scales, zeros, axis=0)
-        return self.op("Gemm", x, weights, self.op("DequantizeLinear", biases, bias_scales, axis=0), transB=1)
+    def dense(self, x: str, layer: Affine, store: Store | None = None) -> str:
+        """Of quantised (batch, inputs), with a float result. `store` may leave zeros out of the file."""
+        if self.grids is None:
+            return self.op("Gemm", x, *map(self.constant, layer), transB=1)
+        weights, biases, scales = int8_layer(layer, self._uint8[x])
+        stored = store(weights) if store else self.constant(weights, np.int8)
+        matrix = self.op("DequantizeLinear", stored, *self._scales(scales), axis=0)
+        bias_scales = self.constant(scales * np.float32(self._uint8[x].scale))
+        bias = self.op("DequantizeLinear", self.constant(biases, np.int32), bias_scales, axis=0)
+        return self.op("Gemm", x, matrix, bias, transB=1)
 
-    def scaled_rows(self, matrix: np.ndarray, bias: np.ndarray, gains: np.ndarray) -> str:
-        """A `dense` layer's matrix in float, with a gain on each row. It stores no second copy."""
-        if self._ranges is None:
-            return self.constant(gains[:, None] * matrix)
-        rows, scales = _int8_rows(matrix, bias)
-        widened = self.op("Cast", self.constant(rows, np.int8), to=TensorProto.FLOAT)
+    def scaled_rows(self, x: str, layer: Affine, gains: np.ndarray) -> str:
+        """The matrix of `dense(x, layer)` in float, with a gain on each row. It stores no second copy."""
+        if self.grids is None:
+            return self.constant(gains[:, None] * layer.weights)
+        weights, _, scales = int8_layer(layer, self._uint8[x])
+        widened = self.op("Cast", self.constant(weights, np.int8), to=TensorProto.FLOAT)
         return self.op("Mul", widened, self.constant((gains * scales)[:, None]))
 
     def project(self, x: str, matrix: np.ndarray, bias: np.ndarray) -> str:
-        """Each token by an (outputs, inputs) matrix, with a float result. `bias` may have a row per token."""
-        x = self.quantised(x)
-        if self._ranges is None:
+        """Each quantised token by an (outputs, inputs) matrix, with a float result. `bias` may have a row per token."""
+        if self.grids is None:
             weights = self.constant(matrix.T)
         else:
-            values, scales = _int8_rows(matrix, np.zeros(len(matrix)))
-            stored = (
-                self.constant(values.T, np.int8),
-                self.constant(scales),
-                self.constant(0 * scales, np.int8),
+            values, _, scales = int8_layer(Affine(matrix, np.zeros(len(matrix))), self._uint8[x])
+            weights = self.op(
+                "DequantizeLinear", self.constant(values.T, np.int8), *self._scales(scales), axis=1
             )
-            weights = self.op("DequantizeLinear", *stored, axis=1)
         return self.op("Add", self.op("MatMul", x, weights), self.constant(bias))
 
-    def add(self, x: str, y: str | np.ndarray) -> str:
-        """A sum that the runtime keeps in uint8."""
-        if isinstance(y, str):
-            return self.quantised(self.op("Add", self.quantised(x), self.quantised(y)))
-        if self._ranges is None:
-            return self.quantised(self.op("Add", x, self.constant(y)))
-        scale, zero = grid = _grid(float(y.min()), float(y.max()))
-        table = self.constant(np.clip(np.round(y / scale) + zero, 0, 255), np.uint8)
-        self._grids[table] = grid
-        return self.quantised(self.op("Add", x, table))
+    def add(self, x: str, y: str | np.ndarray, name: str) -> str:
+        """A sum of quantised tensors, or of one and a table, which ONNX Runtime keeps in uint8."""
+        if not isinstance(y, str):
+            if self.grids is None:
+                y = self.constant(y)
+            else:
+                table, grid = uint8_table(y)
+                self._uint8[y := self.constant(table, np.uint8)] = grid
+        return self.quantised(self.op("Add", x, y), name)
 
-    def token_mean(self, x: str) -> str:
-        return self.reshape(self.swap(self.quantised(self.op("GlobalAveragePool", self.swap(x)))), 0, -1)
+    def token_mean(self, x: str, name: str) -> str:
+        mean = self.quantised(self.op("GlobalAveragePool", self.swap(x)), name)
+        return self.reshape(self.swap(mean), 0, -1)
 
-    def quantised(self, x: str) -> str:
-        if x in self._grids or (self._ranges is None and x in self._would_be_uint8):
-            return x
-        point = self._next_point()
-        if self._ranges is None:
-            self.watched[point] = x
-            return x
-        grid = _grid(*self._ranges[point])
-        (y,) = self._emit("QuantizeLinear", [x, *self._terms(grid)])
-        self._grids[y] = grid
-        return y
+    def include(self, model: bytes, x: str) -> str:
+        """Another graph, with one input and one output."""
+        graph = compose.add_prefix(onnx.load_from_string(model), "included/").graph
+        self._nodes += [helper.make_node("Identity", [x], [graph.input[0].name]), *graph.node]
+        self._constants |= {tensor.name: tensor for tensor in graph.initializer}
+        return graph.output[0].name
 
-    def model(
-        self, inputs: Mapping[str, list[Any]], outputs: Mapping[str, tuple[str, list[Any] | None]]
-    ) -> bytes:
-        """`inputs` maps names to shapes; `outputs` maps names to a tensor and its shape."""
-        renamed = [helper.make_node("Identity", [tensor], [name]) for name, (tensor, _) in outputs.items()]
-        used = {name for node in self._nodes for name in node.input}
+    def model(self, window: int, outputs: Outputs) -> bytes:
+        names = {tensor: name for name, (tensor, _) in outputs.items()}
         graph = helper.make_graph(
-            self._nodes + renamed,
+            self._nodes,
             "gaitauth",
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in inputs.items()],
+            [helper.make_tensor_value_info(INPUT, TensorProto.FLOAT, ["batch", window, 6])],
             [
                 helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
                 for name, (_, shape) in outputs.items()
             ],
-            [tensor for tensor in self._constants.values() if tensor.name in used],
+            list(self._constants.values()),
         )
-        opsets = [helper.make_opsetid("", OPSET)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION).SerializeToString()
-
-    @property
-    def _would_be_uint8(self) -> set[str]:
-        """In the float pass: the watched tensors, and their reshapes and transposes."""
-        names = set(self.watched.values())
-        for node in self._nodes:
-            if node.op_type in ("Reshape", "Transpose") and node.input[0] in names:
-                names.add(node.output[0])
-        return names
-
-    def _next_point(self) -> str:
-        self._points += 1
-        return f"point{self._points}"
+        for node in graph.node:
+            for tensors in (node.input, node.output):
+                tensors[:] = [names.get(each, each) for each in tensors]
+        model = helper.make_model(
+            graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION
+        )
+        if self.grids:
+            helper.set_model_props(model, {_GRIDS_KEY: json.dumps(self.grids)})
+        return model.SerializeToString()
 
     def _emit(self, kind: str, inputs: list[str], outputs: int = 1, **attributes: Any) -> list[str]:
-        stem = "t" if self.compact else kind.lower()
-        names = [f"{stem}{len(self._nodes)}_{index}" for index in range(outputs)]
+        names = [f"t{len(self._nodes)}_{index}" for index in range(outputs)]
         self._nodes.append(helper.make_node(kind, inputs, names, **attributes))
         return names
 
     def _moved(self, kind: str, x: str, *inputs: str, **attributes: Any) -> str:
         (y,) = self._emit(kind, [x, *inputs], **attributes)
-        if x in self._grids:
-            self._grids[y] = self._grids[x]
+        if x in self._uint8:
+            self._uint8[y] = self._uint8[x]
         return y
 
     def _float(self, x: str) -> str:
-        return self._emit("DequantizeLinear", [x, *self._terms(self._grids[x])])[0] if x in self._grids else x
+        return self._emit("DequantizeLinear", [x, *self._terms(self._uint8[x])])[0] if x in self._uint8 else x
 
-    def _terms(self, grid: tuple[float, int]) -> tuple[str, str]:
-        return self.constant(grid[0]), self.constant(grid[1], np.uint8)
+    def _terms(self, grid: Grid) -> tuple[str, str]:
+        return self.constant(grid.scale), self.constant(grid.zero, np.uint8)
 
-    def _weights(self, x: str, weights: np.ndarray, bias: np.ndarray) -> tuple[str, ...]:
-        """Constants for the int8 weights, their scales and zero points, and the biases and their scales."""
-        rows, scales = _int8_rows(weights.reshape(len(weights), -1), bias)
-        bias_scales = scales * np.float32(self._grids[x][0])
-        return (
-            self.constant(rows.reshape(weights.shape), np.int8),
-            self.constant(scales),
-            self.constant(np.zeros(len(rows)), np.int8),
-            self.constant(np.round(bias / bias_scales), np.int32),
-            self.constant(bias_scales),
-        )
+    def _scales(self, scales: np.ndarray) -> tuple[str, str]:
+        return self.constant(scales), self.constant(0 * scales, np.int8)
 
 
-def _int8_rows(rows: np.ndarray, bias: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Symmetric, with a scale per row that is coarse enough for its bias to fit an int32."""
-    scales = (
-        np.maximum(np.abs(rows).max(axis=1), 1e-4 * np.abs(bias) + 1e-9).astype(np.float32) / WEIGHT_LIMIT
-    )
-    return np.round(rows / scales[:, None]), scales
+class _Probe(Graph):
+    """A float graph that notes its activations by name."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.watched: dict[str, str] = {}
+
+    def quantised(self, x: str, name: str) -> str:
+        self.watched[name] = x
+        return x
 
 
-def _grid(low: float, high: float) -> tuple[float, int]:
-    low, high = min(low, 0.0), max(high, 1e-6)
-    scale = (high - low) / 255
-    return scale, round(-low / scale)
+def measured_grids(write: Callable[[Graph], Outputs], windows: np.ndarray) -> Grids:
+    """For each activation that `write` names, the grid that spans its values on (n, window, 6) `windows`."""
+    write(probe := _Probe())
+    model = probe.model(windows.shape[1], {name: (tensor, None) for name, tensor in probe.watched.items()})
+    session = open_graph(model)
+    batches = [session.run(None, {INPUT: windows[at : at + _BATCH]}) for at in range(0, len(windows), _BATCH)]
+    seen = zip(probe.watched, map(np.concatenate, zip(*batches, strict=True)), strict=True)
+    shares = [_CLIPPED_SHARE, 1 - _CLIPPED_SHARE]
+    return {name: Grid.spanning(*np.quantile(values, shares).tolist()) for name, values in seen}
+
+
+def grids_of(model: bytes) -> Grids:
+    """Those that an int8 graph was written with."""
+    stored = {each.key: each.value for each in onnx.load_from_string(model).metadata_props}
+    return {name: Grid(*grid) for name, grid in json.loads(stored[_GRIDS_KEY]).items()}

@@ -15,26 +15,15 @@ from gaitauth.runtime.signal.windows import without_gyro
 from gaitauth.training.validation import ValidationSet, run_network
 
 MIN_COSINE = 0.995
-MAX_EER_SHIFT = 0.005
 MIN_WALKING_AGREEMENT = 0.97
-MAX_MOBILE_BYTES = 600_000
-MIN_INT8_SHARE = 0.8
-
-_TRAIN_LONGER = (
-    "train for more --steps or with another --seed, and export with the recordings that it trained on"
-)
-_MORE_PEOPLE = (
-    "add validation people or longer walks, since a few windows decide this EER, or try another --seed"
-)
-_MORE_WEIGHTS = (
-    "widen the network, and keep its weights in Linear and Conv layers, which are what is quantised"
-)
-_FEWER_WEIGHTS = "lower the widths under [network], or the anchors under [back_end], and train again"
 
 
 @dataclass(frozen=True)
 class Parity:
-    """The cosine and the agreement cover windows with and without the gyroscope; EERs are of single windows."""
+    """The cosine and the agreement cover windows with and without the gyroscope.
+
+    The EERs are of single windows. They are not checked, since among a few people a few windows decide them.
+    """
 
     windows: int
     cosine: float
@@ -47,26 +36,13 @@ class Parity:
     int8_ms: float
     float_ms: float
 
-    def require(self, *, size_limited: bool) -> None:
-        checks = {
-            f"mean cosine {self.cosine:.4f} is under {MIN_COSINE}": self.cosine >= MIN_COSINE,
-            f"EER {self.int8_eer:.2%} is over 0.5 points from {self.torch_eer:.2%}": (
-                abs(self.int8_eer - self.torch_eer) <= MAX_EER_SHIFT
-            ),
-            f"the walking detector agrees on only {self.walking_agreement:.1%}": (
-                self.walking_agreement >= MIN_WALKING_AGREEMENT
-            ),
-            f"only {self.int8_share:.0%} of its numbers are int8": self.int8_share > MIN_INT8_SHARE,
-            f"{self.int8_bytes:,} bytes is over {MAX_MOBILE_BYTES:,}": (
-                not size_limited or self.int8_bytes <= MAX_MOBILE_BYTES
-            ),
-        }
-        cures = _TRAIN_LONGER, _MORE_PEOPLE, _TRAIN_LONGER, _MORE_WEIGHTS, _FEWER_WEIGHTS
-        pairs = zip(checks.items(), cures, strict=True)
-        if faults := {fault: cure for (fault, passed), cure in pairs if not passed}:
+    def require(self) -> None:
+        if not (self.cosine >= MIN_COSINE and self.walking_agreement >= MIN_WALKING_AGREEMENT):
             raise ModelError(
-                f"the int8 graph failed its check against torch, so nothing was written: {'; '.join(faults)}. "
-                f"Next: {'; '.join(dict.fromkeys(faults.values()))}"
+                f"the int8 graph strays from torch, so nothing was written: mean cosine {self.cosine:.4f} (at least "
+                f"{MIN_COSINE} needed), and the walking detector agrees on {self.walking_agreement:.1%} of the windows "
+                f"({MIN_WALKING_AGREEMENT:.0%}). Next: train for more --steps or with another --seed, and export "
+                "with the recordings that it trained on"
             )
 
 

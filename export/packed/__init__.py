@@ -1,14 +1,15 @@
-"""`model.pack`, for the C runtime: the int8 graph's own weights, laid out for its kernels and checked against it."""
+"""The weights of `model.pack`: a network laid out for the C core's kernels, and checked against its int8 graph."""
 
 from typing import Any
 
 import numpy as np
 
 from gaitauth.runtime.errors import ModelError
-from gaitauth.runtime.model.encoder import EMBEDDING, INPUT, open_graph
-from gaitauth.runtime.model.pack import packed
+from gaitauth.runtime.model.encoder import EMBEDDING, INPUT, Outputs, open_graph
 from gaitauth.runtime.signal.windows import without_gyro
 
+from ..graph import grids_of
+from ..quantisation import Grids
 from .running import run_packed
 from .writing import packed_weights
 
@@ -18,20 +19,25 @@ _MOST_WINDOWS = 128
 
 
 class OtherNetworkError(ModelError):
-    """The graph is sound, but not one that the C runtime can run."""
+    """The network is sound, but the C core cannot run it, so the host's engine must."""
 
 
-def packed_model(graph: bytes, manifest: dict[str, Any], windows: np.ndarray) -> bytes:
-    """Pack an int8 graph, and check the pack on some of (n, window, 6) `windows`, with and without the gyroscope."""
+def run_weights(network: Any, grids: Grids, windows: np.ndarray) -> tuple[bytes, Outputs]:
+    """The packed weights, and what the C core would make of `windows` with them."""
+    try:
+        weights = packed_weights(network, grids)
+        return weights, run_packed(weights, windows, network.embedding_size)
+    except ValueError as error:
+        raise OtherNetworkError(
+            f"Phones and the page will need ONNX Runtime, since the C core cannot run this network: {error}."
+        ) from error
+
+
+def checked_weights(network: Any, graph: bytes, windows: np.ndarray) -> bytes:
+    """`graph` is the network's in int8. The check is on some of (n, window, 6) `windows`, in both sensor modes."""
     windows = windows[:: -(-len(windows) // _MOST_WINDOWS)].astype(np.float32)
     windows = np.concatenate([windows, without_gyro(windows)])
-    try:
-        weights = packed_weights(graph)
-        found = run_packed(weights, windows, manifest["embedding_size"])
-    except (LookupError, ValueError) as error:
-        raise OtherNetworkError(
-            f"the C runtime runs only mobile-2's network and its fine-tunes, and this is another: {error}"
-        ) from error
+    weights, found = run_weights(network, grids_of(graph), windows)
     expected = dict(zip(found, open_graph(graph).run(list(found), {INPUT: windows}), strict=True))
     cosine = np.quantile((found.pop(EMBEDDING) * expected[EMBEDDING]).sum(axis=1), LET_OFF)
     errors = np.column_stack([np.abs(found[name] - expected[name]) for name in found])
@@ -41,4 +47,4 @@ def packed_model(graph: bytes, manifest: dict[str, Any], windows: np.ndarray) ->
             f"the packed weights differ from the ONNX graph: embeddings by a cosine of {cosine:.4f}, and "
             f"probabilities by {worst:.2f}; if the network was changed, change export/packed and ports/c to match"
         )
-    return packed(manifest, weights)
+    return weights

@@ -3,6 +3,7 @@
 import numpy as np
 
 STEM_LAYERS = 3
+MAX_LAYERS = 9  # in the temporal stream
 MAX_WIDTH = 1024  # of a layer's outputs, and of its inputs
 MAX_EMBEDDING = 256
 LANES = 8  # outputs are padded to a multiple of this

@@ -1,4 +1,4 @@
-"""The C runtime, compiled on the spot and called through ctypes, so that it can be timed beside ONNX Runtime."""
+"""The C core, compiled on the spot and called through ctypes, so that it can be timed beside ONNX Runtime."""
 
 import ctypes
 import os
@@ -96,4 +96,4 @@ class NativeModel:
 
     def _check(self, status: int) -> None:
         if status:
-            raise ModelError(f"the C runtime: {self._library.gaitauth_status_message(status).decode()}")
+            raise ModelError(f"the C core: {self._library.gaitauth_status_message(status).decode()}")

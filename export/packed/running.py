@@ -1,4 +1,4 @@
-"""Runs packed weights in numpy, as the C runtime does, so that an export can check them without a compiler."""
+"""Runs packed weights in numpy, as the C core does, so that an export can check them without a compiler."""
 
 import math
 
@@ -19,7 +19,7 @@ from .layout import DEPTH_STEP, GROUP, LANES, MAX_EMBEDDING, MAX_WIDTH, STEM_LAY
 
 
 def run_packed(weights: bytes, windows: np.ndarray, embedding_size: int) -> Outputs:
-    """Raises ValueError if the C runtime could not read `weights`."""
+    """Raises ValueError if the C core could not read `weights`."""
     run, signals = _Run(weights), body_frame(torch.from_numpy(windows)).double().numpy()
     temporal, power = run.temporal_stream(signals), run.power(signals)
     parts, shares = zip(*map(run.head, (temporal, run.channel_stream(power))), strict=True)
@@ -78,8 +78,9 @@ class _Run:
         first, second, offset = self.floats(3)
         return _bytes(first * x + second * y + offset)
 
-    def layer(self, x: np.ndarray, *, carries_state: bool) -> np.ndarray:
-        key_width, [count], width = self.width(), self.fields.numbers("I"), x.shape[-1]
+    def layers(self, x: np.ndarray, *, carries_state: bool) -> np.ndarray:
+        """One or more of a kind."""
+        (key_width, repeats, count), width = self.fields.numbers("HHI"), x.shape[-1]
         if carries_state:
             recall, offsets = self.floats(width, key_width + width), self.floats(count, key_width + width)
             queries, written, memory, _ = np.split(
@@ -95,14 +96,15 @@ class _Run:
             )
             mixed = mix_best_lags(lag_scores(queries, keys), values, count).numpy()
         x = self.sum(x, _bytes(mixed, *self.floats(2)))
-        return self.sum(x, self.convolution(x))
+        x = self.sum(x, self.convolution(x))
+        return self.layers(x, carries_state=carries_state) if repeats else x
 
     def temporal_stream(self, signals: np.ndarray) -> np.ndarray:
         x = _bytes((signals - self.floats(6)) * self.floats(6), *self.floats(2))
         for _ in range(STEM_LAYERS):
             x = self.convolution(x)
-        x = self.layer(self.sum(x, self.take("u1", *x.shape[1:])), carries_state=False)
-        return _bytes(self.convolution(self.layer(x, carries_state=True)).mean(axis=1), *self.floats(2))
+        x = self.layers(self.sum(x, self.take("u1", *x.shape[1:])), carries_state=False)
+        return _bytes(self.convolution(self.layers(x, carries_state=True)).mean(axis=1), *self.floats(2))
 
     def power(self, signals: np.ndarray) -> np.ndarray:
         early, late = np.split(signals.mT, 2, axis=-1)
@@ -111,7 +113,9 @@ class _Run:
 
     def channel_stream(self, power: np.ndarray) -> np.ndarray:
         x = self.convolution(_bytes(np.log(power + self.floats()), *self.floats(2)))
-        return self.layer(self.sum(x, self.take("u1", *x.shape[1:])), carries_state=False).reshape(len(x), -1)
+        return self.layers(self.sum(x, self.take("u1", *x.shape[1:])), carries_state=False).reshape(
+            len(x), -1
+        )
 
     def head(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         size, weight = self.fields.numbers("If")

@@ -5,14 +5,14 @@ import json
 import pkgutil
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import gaitauth
 from gaitauth.cli import commands
 from gaitauth.cli.console import ExitCode
-from gaitauth.runtime.errors import GaitAuthError
+from gaitauth.runtime.errors import GaitAuthError, InputError
 
 _TRAINING_MODULES = {"torch", "onnx", "safetensors", "sklearn"}
 
@@ -44,11 +44,28 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _refusing_repeats(command: Any) -> Any:
+    """Make a command and those under it refuse a repeated option, of which the parser would keep only the last."""
+    parse = command.parse_args
+
+    def parse_args(context: Any, arguments: list[str]) -> Any:
+        *_, given = command.make_parser(context).parse_args(list(arguments))
+        for option in given:
+            if given.count(option) > 1 and not option.multiple:
+                raise InputError(f"{option.opts[0]} is given more than once, but this command takes it once")
+        return parse(context, arguments)
+
+    command.parse_args = parse_args
+    for each in getattr(command, "commands", {}).values():
+        _refusing_repeats(each)
+    return command
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code. Bad input gives a message, not a traceback."""
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
-        build_app()(arguments, prog_name="gaitauth")
+        _refusing_repeats(typer.main.get_command(build_app()))(arguments, prog_name="gaitauth")
     except SystemExit as stop:
         return int(stop.code or 0)
     except GaitAuthError as error:

@@ -16,6 +16,7 @@ from gaitauth.datasets.closed_set import ClosedSet
 from gaitauth.evaluation.metrics.scores import ScoreTable
 from gaitauth.runtime.errors import InputError, ModelError
 from gaitauth.training.checkpoint import under
+from gaitauth.training.processes import device_named
 
 SAVE_EVERY_S = 30.0
 _TIMING_ROUNDS, _CALLS_PER_ROUND = 7, 5
@@ -46,8 +47,8 @@ def compare(
     names = [candidate.name.casefold() for candidate in candidates]  # some file systems ignore case
     if not names or len(set(names)) < len(names):
         raise InputError(f"give one or more networks, each with a name of its own, not {names}")
-    _check_device(device)
-    trainings = [_Training(candidate, data, folder, budget, device) for candidate in candidates]
+    chosen = device_named(device)
+    trainings = [_Training(candidate, data, folder, budget, chosen) for candidate in candidates]
     save_sample(folder, data)
     for training in trainings:
         training.train(on_step)
@@ -63,7 +64,7 @@ class _Training:
     """One candidate's network and its checkpoint."""
 
     def __init__(
-        self, candidate: Candidate, data: ClosedSet, folder: Path, budget: Budget, device: str
+        self, candidate: Candidate, data: ClosedSet, folder: Path, budget: Budget, device: torch.device
     ) -> None:
         self.data, self.path = data, folder / f"{candidate.name}.safetensors"
         self.run = Run(
@@ -110,13 +111,6 @@ class _Training:
         return ScoreTable(
             logits, self.data.people, [self.data.people[each] for each in self.data.test.labels]
         )
-
-
-def _check_device(device: str) -> None:
-    try:
-        torch.zeros(1, device=device).item()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise InputError(f"cannot use the device {device!r}: {str(error).splitlines()[0]}") from error
 
 
 def _parameters(network: nn.Module) -> int:

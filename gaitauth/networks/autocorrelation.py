@@ -16,7 +16,7 @@ def lag_scores(query: Tensor, key: Tensor) -> Tensor:
     """R(lag) = mean over t and features of query[t + lag] * key[t]. (..., tokens, width) -> (..., tokens)."""
     tokens, width = query.shape[-2:]
     diagonals = nn.functional.one_hot(wrapped_offsets(tokens, query.device).flatten(), tokens)
-    return (key @ query.mT).flatten(-2) @ diagonals.to(query.dtype) / (tokens * width)
+    return (key @ query.transpose(-2, -1)).flatten(-2) @ diagonals.to(query.dtype) / (tokens * width)
 
 
 def mix_best_lags(scores: Tensor, value: Tensor, lags: int) -> Tensor:
@@ -42,7 +42,7 @@ class AutoCorrelation(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         query, key, value = (
-            project(x).unflatten(-1, (self.heads, -1)).transpose(1, 2)
+            project(x).reshape(*x.shape[:2], self.heads, -1).transpose(1, 2)
             for project in (self.query, self.key, self.value)
         )
         mixed = mix_best_lags(lag_scores(query, key), value, self.lags)

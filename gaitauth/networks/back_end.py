@@ -74,6 +74,10 @@ class ModeBackEnd(nn.Module):
         return nn.functional.normalize(whitened - self.anchors(whitened))
 
 
+def _note_fitted(back_end: "BackEnd", _: object) -> None:
+    back_end.is_fitted = bool(back_end.fitted)
+
+
 class BackEnd(nn.Module):
     fitted: Tensor
 
@@ -83,12 +87,18 @@ class BackEnd(nn.Module):
         self.plain = ModeBackEnd(PLAIN_FEATURES, learned_size, shape)
         self.gyro = ModeBackEnd(FEATURES, learned_size, shape)
         self.register_buffer("fitted", torch.tensor(False))
+        self.is_fitted = False  # the same as a plain flag, on which an exporter can branch
+        self.register_load_state_dict_post_hook(_note_fitted)
+
+    def mark_fitted(self) -> None:
+        self.fitted.fill_(True)
+        self.is_fitted = True
 
     def forward(self, learned: Tensor, signals: Tensor, carry: Tensor) -> Tensor:
         """From the network's embeddings, the windows in the body's frame and the carries' probabilities."""
         signatures = self.signature(signals)
         return torch.where(
-            signals[..., 3:].flatten(1).any(dim=1, keepdim=True),
+            signals[..., 3:].flatten(1).abs().amax(dim=1, keepdim=True) > 0,
             self.gyro(learned, signatures, carry),
             self.plain(learned, accelerometer_part(signatures), carry),
         )

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 def _attend(query: Tensor, memory: Tensor) -> Tensor:
     """`memory` holds keys, as wide as `query`, and then values."""
     key_width = query.shape[-1]
-    scores = query @ memory[..., :key_width].mT / key_width**0.5
+    scores = query @ memory[..., :key_width].transpose(-2, -1) / key_width**0.5
     return scores.softmax(dim=-1) @ memory[..., key_width:]
 
 

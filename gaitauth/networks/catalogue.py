@@ -27,11 +27,12 @@ MIN_LENGTH, MAX_LENGTH = 24, 1024  # samples; the head's kernel must fit after t
 Design = Callable[..., nn.Module]  # takes `people` and `length` by keyword
 
 
-def nine_one_two(mixer: Mixer, middle: Mixer) -> tuple[Mixer, ...]:
+def paper_layers(mixer: Mixer, middle: Mixer) -> tuple[Mixer, ...]:
+    """Nine layers, the recurrent one, and two more."""
     return (mixer,) * 9 + (middle,) + (mixer,) * 2
 
 
-TEMPORAL = Stream(nine_one_two(auto_correlation, recurrent))
+TEMPORAL = Stream(paper_layers(auto_correlation, recurrent))
 CHANNEL = Stream((auto_correlation,), heads=6, sample_tokens=True, filters=256, kernels=(2, 4))
 VANILLA = Stream((full_attention,) * 5, SinusoidalEncoding, Perceptron, norm_first=False, filters=None)
 CHANNEL_FULL = replace(CHANNEL, mixers=(full_attention,))
@@ -47,7 +48,7 @@ NETWORKS: dict[str, Design] = {
     "informer": Transformer(replace(VANILLA, mixers=(ProbSparseAttention,) * 5)),
     "autoformer": Transformer(replace(VANILLA, mixers=(auto_correlation,) * 5)),
     "block-recurrent": Transformer(
-        replace(VANILLA, mixers=nine_one_two(windowed_attention, windowed_recurrent), norm_first=True)
+        replace(VANILLA, mixers=paper_layers(windowed_attention, windowed_recurrent), norm_first=True)
     ),
     "that": Transformer(
         Stream((full_attention,) * 9, feed_forward=ScaleAttentionCNN, filters=None),

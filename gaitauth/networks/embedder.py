@@ -92,15 +92,15 @@ class Embedder(nn.Module):
     @property
     def is_finished(self) -> bool:
         """Whether it has a back end, and that has been fitted."""
-        return bool(self.back_end and self.back_end.fitted)
+        return bool(self.back_end and self.back_end.is_fitted)
 
-    def doubt_leg(self, logits: float) -> None:
-        """Most training walks are in a pocket, and a bag that is taken for one gets its owner rejected."""
+    def lower_leg_logit(self, logits: float) -> None:
+        """Offset the prior: most training walks are in a pocket, and a bag mistaken for one rejects its owner."""
         assert self.context
         self.context.bias.data[_CARRY_ROW + CARRIES.index(Carry.LEG)] -= logits
 
-    def tell_stairs(self, weights: Tensor, bias: float) -> None:
-        """Take these as the logit of stairs, over the streams' features."""
+    def set_stairs_logit(self, weights: Tensor, bias: float) -> None:
+        """`weights` are over the streams' features."""
         assert self.context
         self.context.weight.data[_STAIRS_ROW], self.context.bias.data[_STAIRS_ROW] = weights, bias
 

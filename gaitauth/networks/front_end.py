@@ -21,12 +21,13 @@ def body_frame(windows: Tensor) -> Tensor:
     """
     acc = windows[..., :3]
     up = nn.functional.normalize(acc.mean(dim=1, keepdim=True), dim=-1)
-    vertical = up @ acc.mT
-    sums = nn.functional.pad(vertical, (HEADING_SAMPLES - 1, 0)).unfold(-1, HEADING_SAMPLES, 1).sum(dim=-1)
+    vertical = up @ acc.transpose(1, 2)
+    padded = nn.functional.pad(vertical, (HEADING_SAMPLES - 1, 0))
+    sums = HEADING_SAMPLES * nn.functional.avg_pool1d(padded, HEADING_SAMPLES, stride=1)
     counts = torch.arange(1, acc.shape[1] + 1, device=acc.device).clamp(max=HEADING_SAMPLES)
     sideways = nn.functional.normalize(torch.linalg.cross(up, (sums / counts) @ acc), dim=-1)
     axes = torch.cat([up, torch.linalg.cross(sideways, up), sideways], dim=1)
-    return (windows.reshape(len(windows), -1, 3) @ axes.mT).reshape(windows.shape)
+    return (windows.reshape(-1, 2 * windows.shape[1], 3) @ axes.transpose(1, 2)).reshape(windows.shape)
 
 
 class LogSpectra(nn.Module):
@@ -44,7 +45,7 @@ class LogSpectra(nn.Module):
         self.register_buffer("basis", waves - waves.mean(dim=0), persistent=False)  # blind to gravity
 
     def power(self, x: Tensor) -> Tensor:
-        real, imaginary = (x.mT @ self.basis).chunk(2, dim=-1)
+        real, imaginary = (x.transpose(1, 2) @ self.basis).chunk(2, dim=-1)
         return real**2 + imaginary**2
 
     def forward(self, x: Tensor) -> Tensor:

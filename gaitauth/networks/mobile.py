@@ -23,6 +23,13 @@ class MobileShape:
     bins: int = 48
     channel_width: int = 64
     dropout: float = 0.0
+    depth: int = 1  # Auto-Correlation layers in the temporal stream, before its recurrent one
+
+    def __post_init__(self) -> None:
+        limits = dict.fromkeys(vars(self), (2, 4096)) | {"dropout": (0, 0.9), "depth": (1, 64)}
+        for name, (low, high) in limits.items():
+            if not low <= getattr(self, name) <= high:
+                raise ValueError(f"{name} must be {low} to {high}, not {getattr(self, name)}")
 
 
 class Layer(nn.Module):
@@ -69,7 +76,10 @@ class TemporalStream(nn.Module):
         self.stem = nn.Sequential(*(Convolution(*size, stride=2) for size in sizes))
         self.positions = GaussianRangeEncoding(tokens, width)
         self.layers = nn.Sequential(
-            Layer(AutoCorrelation(tokens, width, 1, key_width=shape.key_width), width, shape.dropout),
+            *(
+                Layer(AutoCorrelation(tokens, width, 1, key_width=shape.key_width), width, shape.dropout)
+                for _ in range(shape.depth)
+            ),
             Layer(CarriedState(width, shape.key_width), width, shape.dropout),
         )
         self.widen = Convolution(width, shape.pooled_width, 1)

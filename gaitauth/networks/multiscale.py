@@ -10,9 +10,11 @@ KERNELS = (1, 3, 5, 7)
 
 def convolve(x: Tensor, kernel: Tensor, stride: int = 1) -> Tensor:
     """A centred Conv1d along (batch, tokens, width). Kept channels-last, it trains twice as fast on a CPU."""
+    margin = int(kernel.shape[-1]) // 2
+    if torch.onnx.is_in_onnx_export():
+        return nn.functional.conv1d(x.transpose(1, 2), kernel, None, stride, margin).transpose(1, 2)
     weights = kernel[:, :, None].contiguous(memory_format=torch.channels_last)
-    padding = (0, kernel.shape[-1] // 2)
-    image = nn.functional.conv2d(x[:, None].permute(0, 3, 1, 2), weights, None, (1, stride), padding)
+    image = nn.functional.conv2d(x[:, None].permute(0, 3, 1, 2), weights, None, (1, stride), (0, margin))
     return image.permute(0, 2, 3, 1)[:, 0]
 
 
@@ -58,7 +60,11 @@ class MergedMultiScaleCNN(nn.Module):
 
     def kernel(self) -> Tensor:
         """The (width, width, size) sum of the centred kernels."""
-        padded = [nn.functional.pad(each, [(self.size - each.shape[-1]) // 2] * 2) for each in self.kernels]
+        shape = [int(each) for each in self.kernels[0].shape[:2]]
+        margins = [each.new_zeros(*shape, (self.size - int(each.shape[-1])) // 2) for each in self.kernels]
+        padded = [
+            torch.cat([zeros, each, zeros], dim=2) for each, zeros in zip(self.kernels, margins, strict=True)
+        ]
         return torch.stack(padded).sum(dim=0)
 
     def forward(self, x: Tensor) -> Tensor:

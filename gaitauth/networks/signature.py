@@ -29,14 +29,6 @@ def _lag_table(spectra: LogSpectra) -> Tensor:
     )
 
 
-def _as_pairs(numbers: Tensor) -> Tensor:
-    return torch.stack([numbers.real, numbers.imag], dim=-2)
-
-
-def _direction(numbers: Tensor) -> Tensor:
-    return numbers / numbers.norm(dim=-1, keepdim=True).clamp(min=1e-12)
-
-
 class StrideSignature(nn.Module):
     """(batch, time, 6) in the body's frame to (batch, FEATURES) unit vectors that a shift in time leaves alone."""
 
@@ -65,27 +57,37 @@ class StrideSignature(nn.Module):
         return (self.weights**2 @ self.spectra.power(signals) @ self.lag_table).argmax(dim=-1)
 
     def harmonics(self, signals: Tensor) -> Tensor:
-        """(batch, HARMONICS, 6) complex. Each sensor's three are divided by the root of their length."""
+        """(batch, HARMONICS, 2, 6): real parts, then imaginary. Each sensor's are divided by the root of their length.
+
+        ONNX has no complex numbers.
+        """
         phases = self.radians_per_sample[self.stride_index(signals), None, None] * self.ramps
         tapered = (signals - signals.mean(dim=1, keepdim=True)) * self.weights * self.taper
-        sensors = torch.complex(phases.cos() @ tapered, -phases.sin() @ tapered).unflatten(-1, (2, 3))
-        return (sensors / (sensors.abs().square().sum(dim=-1, keepdim=True) + ENERGY_FLOOR) ** 0.25).flatten(
-            2
+        sensors = torch.stack([phases.cos() @ tapered, -phases.sin() @ tapered], dim=2).reshape(
+            -1, HARMONICS, 2, 2, 3
         )
+        energies = sensors.square().sum(dim=(2, 4), keepdim=True)
+        return (sensors / (energies + ENERGY_FLOOR) ** 0.25).reshape(-1, HARMONICS, 2, 6)
 
     def forward(self, signals: Tensor) -> Tensor:
+        """Each row is a mix of a harmonic's real and imaginary parts, by a pair of factors."""
         harmonics = self.harmonics(signals)
         # A Hermitian matrix is whole in the sum of its real and imaginary parts.
-        cross = _direction(harmonics).roll(3, dims=-1)[..., None] * harmonics[..., None, :].conj()
-        rows = [cross.real + cross.imag]
+        real, imaginary = nn.functional.normalize(harmonics.flatten(2), dim=2).chunk(2, dim=2)
+        factors = [torch.stack([real + imaginary, imaginary - real], dim=3).roll(3, dims=2)]
         # A shift turns harmonic k as far as it turns the vertical harmonics j and k - j together.
-        vertical = _direction(harmonics[..., :1])
+        real, imaginary = nn.functional.normalize(harmonics[..., 0], dim=2).unbind(dim=2)
         for j in (1, 2):
-            turn = nn.functional.pad(vertical[:, j - 1 : j] * vertical[:, :-j], (0, 0, j, 0))
-            rows.append(self.phase_weight * _as_pairs(harmonics * turn.conj()))
-        return nn.functional.normalize(torch.cat(rows, dim=2).flatten(1))
+            a, b, c, d = real[:, j - 1 : j], imaginary[:, j - 1 : j], real[:, :-j], imaginary[:, :-j]
+            cosine, sine = a * c - b * d, a * d + b * c
+            back = torch.stack([cosine, sine, -sine, cosine], dim=2).reshape(-1, HARMONICS - j, 2, 2)
+            factors.append(self.phase_weight * nn.functional.pad(back, (0, 0, 0, 0, j, 0)))
+        return nn.functional.normalize((torch.cat(factors, dim=2) @ harmonics).reshape(-1, FEATURES))
 
 
 def accelerometer_part(signatures: Tensor) -> Tensor:
     """The PLAIN_FEATURES numbers that are not zero without a gyroscope."""
-    return signatures.unflatten(1, (HARMONICS, ROWS, 6))[:, :, 3:, :3].flatten(1)
+    return signatures.reshape(-1, HARMONICS, ROWS, 6)[:, :, 3:, :3].flatten(1)
+
+
+PLAIN_COLUMNS = accelerometer_part(torch.arange(FEATURES))[0].numpy()

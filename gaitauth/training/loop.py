@@ -1,8 +1,9 @@
 """A training run of an embedder: its checkpoints, resuming, and the back end that finishes it."""
 
 import copy
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from gaitauth.training.batches import batch_maker
 from gaitauth.training.checkpoint import WEIGHTS, Checkpoint, space_id, under
 from gaitauth.training.corpus import Corpus
 from gaitauth.training.descent import Descent
+from gaitauth.training.history import History, Step
 from gaitauth.training.losses import Objective
 from gaitauth.training.optimiser import Optimiser, Schedule
 from gaitauth.training.processes import Process, this_process
@@ -28,15 +30,7 @@ from gaitauth.training.stairs import fit_stairs
 from gaitauth.training.validation import ValidationSet, run_network
 
 LATEST = "latest.safetensors"
-
-
-@dataclass(frozen=True)
-class Step:
-    """`validation_eer` is set at checkpoints, if there are two or more validation people."""
-
-    number: int
-    loss: float
-    validation_eer: float | None = None
+_MAY_CHANGE = {"steps", "checkpoint_every", "max_kb"}  # when a run goes on
 
 
 class _Run:
@@ -57,20 +51,28 @@ class _Run:
             self.started_from = start.started_from or space_id(start.network.state_dict())
         self.objective = Objective(self.network, self.batches.identity_count, recipe.margin, recipe.scale)
         self.objective.to(process.device)
-        self.tether: Embedder | None = None
+        self.start: Embedder | None = None  # a frozen copy, whose outputs a fine-tune is held near
         if self.network.is_finished:
             # Evaluation mode keeps the norms' statistics, which a few people would skew.
-            self.tether = copy.deepcopy(self.network.eval())
-        schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.weight_decay)
-        optimiser = Optimiser(self.objective, schedule, self.network)
+            self.start = copy.deepcopy(self.network.eval())
+        self.schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.weight_decay)
+        optimiser = Optimiser(self.objective, self.schedule, self.network)
         self.descent = Descent(self._loss, optimiser, recipe.seed, process.rank)
         self.synchronised = process.synchronised(self.objective)
 
     def resume(self, path: Path) -> None:
         saved = Checkpoint.load(path, self.design)
-        if (saved.recipe, saved.walkers) != (self.recipe, self.walkers):
+        then, now = saved.recipe.values(), self.recipe.values()
+        if keys := [key for key in then | now if then.get(key) != now.get(key) and key not in _MAY_CHANGE]:
             raise InputError(
-                f"{path}: was started with another recipe or other people; use those, or a new folder"
+                f"{path}: was started with another recipe, whose {keys[0]} is {then.get(keys[0])!r}; "
+                "use that, or a new folder"
+            )
+        if saved.walkers != self.walkers:
+            raise InputError(f"{path}: was started with other people; use those, or a new folder")
+        if saved.step > self.recipe.steps:
+            raise InputError(
+                f"{path}: has taken {saved.step} steps already; give more --steps, or a new folder"
             )
         if saved.started_from and saved.started_from != self.started_from:
             raise InputError(f"{path}: is a fine-tune; repeat its --fine-tune or --start-from to resume it")
@@ -83,9 +85,7 @@ class _Run:
         batch = self.batches.draw(rng, max(self.recipe.batch_size // self.process.count, 1))
         tensors = [None if each is None else each.to(self.process.device) for each in vars(batch).values()]
         with torch.no_grad():
-            start = (
-                self.tether.read(body_frame(batch.windows.to(self.process.device))) if self.tether else None
-            )
+            start = self.start.read(body_frame(batch.windows.to(self.process.device))) if self.start else None
         return self.synchronised(*tensors, start)
 
     def checkpoint(self, *, resumable: bool) -> Checkpoint:
@@ -106,7 +106,7 @@ def finish(network: Embedder, recipe: Recipe, split: Split) -> None:
     if network.cpu().is_finished:
         adapt_back_end(network, [training, unseen] if unseen else [training], recipe.back_end)
     else:
-        network.doubt_leg(recipe.back_end.leg_caution)
+        network.lower_leg_logit(recipe.back_end.leg_caution)
         fit_stairs(network, training, recipe.augmentation)
         fit_back_end(network.back_end, gather(network, training, unseen), recipe.back_end)
 
@@ -117,31 +117,53 @@ def train(
     out_dir: Path,
     *,
     start_from: Path | None = None,
-    device: str = "auto",
+    device: str | torch.device = "auto",
     design: Design | None = None,
     on_step: Callable[[Step], None] = lambda _: None,
 ) -> Path:
-    """Train into `out_dir`, resuming an interrupted run there, and return the weights' path.
+    """Train into `out_dir`, and return the weights' path. A run that is there resumes, or takes more steps.
 
     `start_from` is a checkpoint to fine-tune, and `design` the network for the preset "own". Under torchrun,
     only the first process calls `on_step` and writes.
     """
-    if (out_dir / WEIGHTS).exists():
-        raise WriteError(f"{out_dir / WEIGHTS} is a finished run's: choose another folder")
+    finished = Checkpoint.load(out_dir, design).step if (out_dir / WEIGHTS).exists() else 0
+    if finished and not (out_dir / LATEST).exists():
+        raise WriteError(f"{out_dir} is a finished run without its {LATEST}: choose another folder")
+    if finished >= recipe.steps:
+        raise WriteError(
+            f"{out_dir} finished at step {finished}: give more --steps, or choose another folder"
+        )
     with this_process(device) as process:
         run = _Run(recipe, split.training_corpus(recipe), start_from, process, design)
-        validation = ValidationSet.of(split.validation if process.leads else {})
         if (out_dir / LATEST).exists():
             run.resume(out_dir / LATEST)
-        for number in range(run.descent.steps_done + 1, recipe.steps + 1):
-            loss, error = run.descent.step(), None
-            if not process.leads:
-                continue
-            if number % recipe.checkpoint_every == 0 or number == recipe.steps:
-                run.checkpoint(resumable=True).save(out_dir / LATEST)
-                error = validation.eer(partial(run_network, run.network)) if validation.people > 1 else None
-            on_step(Step(number, loss, error))
-        if process.leads:
-            finish(run.network, recipe, split)
-            run.checkpoint(resumable=False).save(out_dir / WEIGHTS)
+        if not process.leads:
+            while run.descent.steps_done < recipe.steps:
+                run.descent.step()
+            return out_dir / WEIGHTS
+        if finished:  # a bundle may be in use that only these weights can give again
+            (out_dir / WEIGHTS).replace(out_dir / f"weights-{finished}.safetensors")
+        _lead(run, ValidationSet.of(split.validation), out_dir, on_step)
+        finish(run.network, recipe, split)
+        run.checkpoint(resumable=False).save(out_dir / WEIGHTS)
     return out_dir / WEIGHTS
+
+
+def _lead(run: _Run, validation: ValidationSet, out_dir: Path, on_step: Callable[[Step], None]) -> None:
+    """Take the remaining steps, and record them."""
+    recipe = run.recipe
+    with closing(History(out_dir, run.descent.steps_done)) as history:
+        for number in range(run.descent.steps_done + 1, recipe.steps + 1):
+            started_s, error = time.perf_counter(), None
+            loss, is_checkpoint = (
+                run.descent.step(),
+                number % recipe.checkpoint_every == 0 or number == recipe.steps,
+            )
+            seconds = time.perf_counter() - started_s
+            if is_checkpoint and validation.people > 1:
+                error = validation.eer(partial(run_network, run.network))
+            history.add(step := Step(number, loss, run.schedule.rate(number - 1), seconds, error))
+            if is_checkpoint:
+                run.checkpoint(resumable=True).save(out_dir / LATEST)
+                history.draw()
+            on_step(step)

@@ -14,6 +14,11 @@ class Schedule(NamedTuple):
     learning_rate: float  # at its peak
     weight_decay: float
 
+    def rate(self, step: int) -> float:
+        """A linear warm-up, and a linear fall to zero. Steps count from 0."""
+        progress = (step + 0.5) / self.steps
+        return self.learning_rate * min(progress / _WARM_UP_SHARE, (1 - progress) / (1 - _WARM_UP_SHARE))
+
 
 def orthogonalise(matrix: Tensor) -> Tensor:
     """Push every singular value towards 1 by Newton-Schulz iteration."""
@@ -47,10 +52,7 @@ class Optimiser:
 
     @torch.no_grad()
     def step(self, step: int) -> None:
-        progress = (step + 0.5) / self.schedule.steps
-        rate = self.schedule.learning_rate * min(
-            progress / _WARM_UP_SHARE, (1 - progress) / (1 - _WARM_UP_SHARE)
-        )
+        rate = self.schedule.rate(step)
         for name, value in self.matrices.items():
             if value.grad is None:
                 continue

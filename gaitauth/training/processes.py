@@ -26,24 +26,29 @@ class Process:
         return module if self.count == 1 else nn.parallel.DistributedDataParallel(module)
 
 
-def _pick_device(name: str) -> torch.device:
-    if name not in ("auto", "cpu", "cuda"):
-        raise InputError(f"unknown device {name!r}: choose auto, cpu or cuda")
-    if name == "cuda" and not torch.cuda.is_available():
-        raise InputError("torch finds no CUDA device: use --device cpu")
-    if name == "cpu" or not torch.cuda.is_available():
-        return torch.device("cpu")
-    torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", "0")))
-    return torch.device("cuda", torch.cuda.current_device())
+def device_named(name: str | torch.device) -> torch.device:
+    """Whatever torch takes, or "auto" for CUDA where there is one."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        device = torch.device(name)
+        if device.type != "cpu" and device.index is None and "LOCAL_RANK" in os.environ:
+            device = torch.device(device.type, int(os.environ["LOCAL_RANK"]))
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"cannot use the device {name!r}: {str(error).splitlines()[0][:300]}") from error
+    return device
 
 
 @contextmanager
-def this_process(device_name: str) -> Iterator[Process]:
-    device = _pick_device(device_name)
+def this_process(device_name: str | torch.device) -> Iterator[Process]:
+    device = device_named(device_name)
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield Process(0, 1, device)
         return
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    if device.type != "cpu":
+        torch.accelerator.set_device_index(device)
+    distributed.init_process_group(distributed.get_default_backend_for_device(device))
     try:
         yield Process(distributed.get_rank(), distributed.get_world_size(), device)
     finally:

@@ -1,6 +1,8 @@
 """The TOML recipe that describes a training run."""
 
+import difflib
 import tomllib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +12,9 @@ from gaitauth.networks.back_end import BackEndShape
 from gaitauth.networks.catalogue import Design
 from gaitauth.networks.embedder import Embedder, Preset
 from gaitauth.networks.mobile import MobileShape
-from gaitauth.runtime.errors import ReadError
+from gaitauth.runtime.errors import InputError, ReadError
+
+MOBILE_MAX_KB = 600
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Weight = Annotated[float, Field(ge=0, le=1)]
@@ -72,6 +76,7 @@ class Recipe(_Section):
     margin: Share = 0.2
     scale: PositiveFloat = 20.0
     checkpoint_every: PositiveInt = 1000
+    max_kb: PositiveInt | None = None  # of the int8 graph
     network: MobileShape = MobileShape()
     augmentation: Augmentation = Augmentation()
     back_end: BackEndRecipe | None = None
@@ -80,14 +85,54 @@ class Recipe(_Section):
     def architecture(self) -> tuple[Preset, MobileShape, BackEndShape | None]:
         return self.preset, self.network, self.back_end.shape if self.back_end else None
 
+    @property
+    def size_budget_kb(self) -> int | None:
+        return self.max_kb or (MOBILE_MAX_KB if self.preset == "mobile" else None)
+
+    def values(self) -> dict[str, Any]:
+        """By dotted key, as in "network.width"."""
+        return _dotted(self.model_dump(exclude_none=True))
+
+    def changed(self, settings: Mapping[str, Any]) -> "Recipe":
+        """A copy with other values for some keys, which are dotted or nested."""
+        settings = _dotted(settings)
+        recipe = make_recipe(self.values() | settings, "settings")
+        if recipe.preset != "mobile" and any(key.startswith("network.") for key in settings):
+            raise InputError(
+                f'settings: the keys of [network] shape only the preset "mobile", not "{recipe.preset}"'
+            )
+        return recipe
+
     def embedder(self, design: Design | None = None) -> Embedder:
         """An untrained one. `design` is for the preset "own"."""
         return Embedder(*self.architecture, design)
 
 
-def make_recipe(values: dict[str, Any], source: str) -> Recipe:
+def _dotted(values: Mapping[str, Any]) -> dict[str, Any]:
+    flat = {}
+    for key, value in values.items():
+        is_section = isinstance(value, Mapping) and value
+        flat |= {f"{key}.{inner}": each for inner, each in value.items()} if is_section else {key: value}
+    return flat
+
+
+def _nearest(key: str, keys: Sequence[str]) -> str:
+    """A key also matches without its section."""
+    spellings = {each.rpartition(".")[2]: each for each in keys} | {each: each for each in keys}
+    return spellings[difflib.get_close_matches(key, spellings, 1, 0)[0]]
+
+
+def make_recipe(values: Mapping[str, Any], source: str) -> Recipe:
+    """`values` has dotted or nested keys. Errors name `source`."""
+    keys = [*Recipe(back_end=BackEndRecipe()).values(), *Recipe.model_fields]
+    nested: dict[str, Any] = {}
+    for key, value in _dotted(values).items():
+        if key not in keys:
+            raise ReadError(f"{source}: unknown key {key!r}; the nearest is {_nearest(key, keys)!r}")
+        section, _, name = key.rpartition(".")
+        (nested.setdefault(section, {}) if section else nested)[name] = value
     try:
-        return Recipe.model_validate(values)
+        return Recipe.model_validate(nested)
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         raise ReadError(f"{source}: {'; '.join(faults)}") from error

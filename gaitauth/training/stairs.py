@@ -35,4 +35,4 @@ def fit_stairs(network: Embedder, corpus: Corpus, settings: Augmentation) -> Non
     fitted = LogisticRegression(C=_INVERSE_PENALTY, class_weight={0: 1.0, 1: _STAIRS_WEIGHT}, max_iter=500)
     fitted.fit(((features - mean) / spread).numpy(), np.concatenate(labels))
     weights = torch.from_numpy(fitted.coef_[0]).float() / spread
-    network.tell_stairs(weights, float(fitted.intercept_[0] - weights @ mean))
+    network.set_stairs_logit(weights, float(fitted.intercept_[0] - weights @ mean))

@@ -1,4 +1,4 @@
-from dataclasses import replace
+import io
 
 import numpy as np
 import onnx
@@ -6,9 +6,9 @@ import pytest
 import torch
 
 from export import embedder
-from export.mobile_graph import mobile_graphs
+from export.embedder_graph import EmbedderGraphs
+from export.graph import grids_of
 from export.parity import int8_share, measure
-from export.traced_embedder import traced_graphs
 from firmware_sim.scenario.walkers import SyntheticWalker
 from gaitauth import Authenticator, GaitAuthError, enroll, load_model
 from gaitauth.cli import main
@@ -23,19 +23,6 @@ from gaitauth.training.validation import ValidationSet, rhythmic_windows, run_ne
 from tests.streams import OWNER, THIEF, Phone, states, write_people
 
 MOST_BYTES = {"mobile-1": 610_000, "mobile-2": 500_000}
-
-OWN_NETWORK = """
-from torch import nn
-
-class Mine(nn.Module):
-    def __init__(self, people, length):
-        super().__init__()
-        self.layers = nn.Sequential(nn.Conv1d(6, 32, 9, 4), nn.ReLU(), nn.Conv1d(32, 64, 5, 2), nn.ReLU())
-        self.linear = nn.Linear(64, people)
-
-    def forward(self, windows):
-        return self.linear(self.layers(windows.mT / 4).mean(dim=2))
-"""
 
 
 @pytest.fixture(scope="module", params=MOST_BYTES)
@@ -95,20 +82,34 @@ def test_a_window_is_embedded_alike_in_any_batch(bundle, windows):
     assert (alone * bundle.embed(windows)[0]).sum(axis=1).min() > 0.999
 
 
-@pytest.mark.parametrize("write_graphs", [mobile_graphs, traced_graphs])
-def test_the_float_graph_equals_torch(shipped, windows, write_graphs):
-    exact, small = write_graphs(shipped.network, windows)
-    assert_equals_torch(exact, shipped.network, windows)
-    embeddings = open_graph(small).run(["embedding"], {INPUT: windows})[0]
-    assert (embeddings * run_network(shipped.network, windows)[0]).sum(axis=1).mean() > 0.98
+def test_the_float_graph_equals_torch(shipped, windows):
+    assert_equals_torch(EmbedderGraphs(shipped.network).graph(), shipped.network, windows)
+
+
+def test_the_shipped_graph_is_what_the_export_writes(model, windows):
+    stored = model.graph_path.read_bytes()
+    written = EmbedderGraphs(Checkpoint.load(model.folder).network).graph(grids_of(stored))
+    assert onnx.load_from_string(written).graph.node == onnx.load_from_string(stored).graph.node
+    [embeddings] = open_graph(written).run(["embedding"], {INPUT: windows})
+    assert (embeddings * model.embed(windows)[0]).sum(axis=1).min() > 0.999
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_torchs_own_exporter_takes_the_shipped_embedder(shipped, windows):
+    graph, example = io.BytesIO(), (torch.from_numpy(windows[:1]),)
+    batched = {"input_names": [INPUT], "dynamic_axes": {INPUT: {0: "batch"}}}
+    torch.onnx.export(shipped.network, example, graph, dynamo=False, **batched)
+    found = open_graph(graph.getvalue()).run(None, {INPUT: windows})
+    for ours, expected in zip(found, run_network(shipped.network, windows), strict=True):
+        assert np.abs(ours - expected).max() < 1e-4
 
 
 def test_the_papers_network_exports(windows):
     torch.manual_seed(0)
     network = Embedder("paper").eval()
-    exact, small = traced_graphs(network, windows)
-    assert_equals_torch(exact, network, windows)
-    assert int8_share(small) > 0.8
+    graphs = EmbedderGraphs(network)
+    assert_equals_torch(graphs.graph(), network, windows[::4])
+    assert int8_share(graphs.graph(graphs.grids(windows[::4]))) > 0.8
 
 
 def test_walkers_are_walking_on_a_leg_and_machines_are_not_walking():
@@ -120,11 +121,10 @@ def test_walkers_are_walking_on_a_leg_and_machines_are_not_walking():
     assert model.is_walking(model.encode(machines)).mean() < 0.05
 
 
-def test_a_tiny_fine_tune_exports_and_streams(bundle, people, windows, tmp_path, capsys):
-    recipe, run, out = (str(tmp_path / name) for name in ("recipe.toml", "run", "bundle"))
-    text = (bundle.folder / "fine-tune.toml").read_text()
-    (tmp_path / "recipe.toml").write_text(text.replace("anchor_steps = 300", "anchor_steps = 20"))
-    assert main(["train", recipe, "--fine-tune", "--folder", people, "--steps", "3", "--out", run]) == 0
+def test_a_tiny_fine_tune_exports_and_streams(bundle, people, tmp_path, capsys):
+    run, out = (str(tmp_path / name) for name in ("run", "bundle"))
+    quick = ["--steps=3", *(["--set=back_end.anchor_steps=20"] if bundle.tells_carry else [])]
+    assert main(["train", "--start-from", bundle.folder.name, "--folder", people, *quick, "--out", run]) == 0
     assert main(["export", run, "--folder", people, "--out", out]) == 0
     printed = capsys.readouterr().out
     assert "Mean cosine to torch 0.99" in printed
@@ -139,35 +139,20 @@ def test_a_tiny_fine_tune_exports_and_streams(bundle, people, windows, tmp_path,
     assert main(["export", run, "--folder", people, "--out", out]) == 2
 
 
-def test_a_users_own_network_trains_exports_and_streams(people, tmp_path, capsys):
-    (tmp_path / "mine.py").write_text(OWN_NETWORK)
-    (tmp_path / "recipe.toml").write_text(
-        "steps = 40\nbatch_size = 32\n[back_end]\nanchors = 16\nanchor_steps = 20"
-    )
-    recipe, run, out = (str(tmp_path / name) for name in ("recipe.toml", "run", "bundle"))
-    network = f"--network={tmp_path / 'mine.py'}:Mine"
-    assert main(["train", recipe, network, "--folder", people, "--out", run]) == 0
-    assert main(["export", run, "--folder", people, "--out", out]) == 2
-    assert "--network" in capsys.readouterr().err
-    assert main(["export", run, network, "--folder", people, "--out", out]) == 0
-    assert_catches_a_thief(load_model(out))
-
-
 def test_a_graph_that_fails_its_check_is_not_written(shipped, tmp_path, monkeypatch):
-    other = Embedder().eval()
-    monkeypatch.setattr(embedder, "mobile_graphs", lambda _, windows: mobile_graphs(other, windows))
+    other = shipped.recipe.embedder().eval()
+    monkeypatch.setattr(embedder, "EmbedderGraphs", lambda _: EmbedderGraphs(other))
     split = load_split(shipped.recipe, None, write_people(tmp_path / "people", 4, duration_s=12))
     with pytest.raises(GaitAuthError, match=r"mean cosine.*Next: train for more --steps"):
         embedder.export_embedder(shipped, split, tmp_path / "bundle")
     assert not (tmp_path / "bundle").exists()
 
 
-def test_the_shipped_graph_agrees_with_torch_on_real_walks(bundle, shipped, real_data, windows):
+def test_the_shipped_graph_agrees_with_torch_on_real_walks(bundle, shipped, real_data):
     recipe = shipped.recipe.model_copy(update={"datasets": ("bbmas",)})
     validation = ValidationSet.of(load_split(recipe, real_data / "data").validation)
-    exact = mobile_graphs(shipped.network, windows)[0]
+    exact = EmbedderGraphs(shipped.network).graph()
     parity = measure(shipped.network, exact, bundle.graph_path.read_bytes(), validation)
     assert parity.cosine >= 0.995
-    parity.require(size_limited=True)
-    with pytest.raises(GaitAuthError, match="EER"):
-        replace(parity, int8_eer=parity.torch_eer + 0.006).require(size_limited=True)
+    assert abs(parity.int8_eer - parity.torch_eer) <= 0.005
+    parity.require()

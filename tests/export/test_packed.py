@@ -7,21 +7,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from gaitauth.export.mobile_graph import mobile_graphs
-from gaitauth.export.packed import OtherNetworkError, packed_model
+from gaitauth.export.embedder_graph import EmbedderGraphs
+from gaitauth.export.packed import OtherNetworkError, checked_weights
 from gaitauth.export.packed.native import NativeModel, compiler
 from gaitauth.firmware_sim.scenario.walkers import SyntheticWalker
 
 import gaitauth
 from gaitauth.datasets.loading import load_dataset
-from gaitauth.export import packed
 from gaitauth.networks.back_end import BackEndShape
 from gaitauth.networks.embedder import Embedder
 from gaitauth.networks.mobile import MobileShape
 from gaitauth.runtime.model.encoder import EMBEDDING, INPUT, open_graph
-from gaitauth.runtime.model.model import shipped_folder
 from gaitauth.runtime.model.pack import packed, weights_of
 from gaitauth.runtime.signal.windows import without_gyro
+from gaitauth.training.checkpoint import Checkpoint
 from gaitauth.training.validation import rhythmic_windows
 from ports.c.tests.player import Library
 
@@ -56,51 +55,68 @@ def decisions(library, profile, recording):
     return library.call("push", *whole(recording))["decisions"]
 
 
-def random_graph(windows, shape, back_end):
+def random_network(windows, shape, back_end):
+    """With its int8 graph."""
     torch.manual_seed(0)
     network = Embedder("mobile", shape, back_end).eval()
-    for name, buffer in network.back_end.named_buffers():
-        if name.startswith(("plain", "gyro")):
+    for name, buffer in network.named_buffers():
+        if name.startswith(("back_end.plain", "back_end.gyro")):
             buffer.normal_(std=0.3)
-    return mobile_graphs(network, windows)[1]
+    graphs = EmbedderGraphs(network)
+    return network, graphs.graph(graphs.grids(windows))
 
 
-def test_the_shipped_pack_is_the_shipped_graphs(model, windows):
-    ours, shipped = (
-        packed_model(model.graph_path.read_bytes(), model.manifest, windows),
-        (model.folder / "model.pack").read_bytes(),
-    )
-    assert packed(model.manifest, weights_of(shipped)) == shipped and len(ours) == len(shipped) <= 500_000
+def test_the_shipped_pack_holds_the_shipped_weights(model, windows):
+    ours = checked_weights(Checkpoint.load(model.folder).network, model.graph_path.read_bytes(), windows)
+    shipped = (model.folder / "model.pack").read_bytes()
+    assert packed(model.manifest, weights_of(shipped)) == shipped and len(shipped) <= 500_000
     # Tables of sines may differ in their last bit from one machine to another.
-    assert (np.frombuffer(ours, "<u4") != np.frombuffer(shipped, "<u4")).mean() < 0.1
+    assert (np.frombuffer(ours, "<u4") != np.frombuffer(weights_of(shipped), "<u4")).mean() < 0.1
 
 
-def test_c_runs_a_network_of_other_sizes(model, windows, native_library):
-    shape = MobileShape(width=24, key_width=8, pooled_width=40, bins=32, channel_width=16)
-    graph = random_graph(windows, shape, BackEndShape(signature_size=20, embedding_size=36, anchors=10))
-    native = NativeModel(
-        native_library, packed_model(graph, model.manifest | {"embedding_size": 36}, windows)
+@pytest.mark.parametrize("depth", [1, 2, 8])
+def test_c_runs_a_network_of_other_sizes(model, windows, native_library, depth):
+    shape = MobileShape(width=24, key_width=8, pooled_width=40, bins=32, channel_width=16, depth=depth)
+    network, graph = random_network(
+        windows, shape, BackEndShape(signature_size=20, embedding_size=36, anchors=10)
     )
-    tried = np.concatenate([windows[::5], without_gyro(windows[::5])])
+    assert len(network.streams.temporal.layers) == depth + 1
+    pack = packed(model.manifest | {"embedding_size": 36}, checked_weights(network, graph, windows))
+    native, tried = (
+        NativeModel(native_library, pack),
+        np.concatenate([windows[::5], without_gyro(windows[::5])]),
+    )
     found = np.empty((len(tried), 36), np.float32)
     for window, embedding in zip(tried, found, strict=True):
         native.encoder(window, embedding)()
     assert (found * open_graph(graph).run([EMBEDDING], {INPUT: tried})[0]).sum(axis=1).min() > 0.99
 
 
-def test_other_networks_are_refused(model, windows):
-    narrow = random_graph(windows, MobileShape(width=20, channel_width=16), BackEndShape(16, 128, 8))
-    for graph in (narrow, (shipped_folder() / "mobile-1" / "model.onnx").read_bytes()):
-        with pytest.raises(OtherNetworkError, match="only mobile-2"):
-            packed_model(graph, model.manifest, windows)
+def test_c_refuses_more_layers_than_it_has_room_for(model, windows, native_library, monkeypatch):
+    monkeypatch.setattr("gaitauth.export.packed.writing.MAX_LAYERS", 99)
+    network, graph = random_network(windows, MobileShape(width=8, depth=9), BackEndShape(16, 128, 8))
+    with pytest.raises(gaitauth.ModelError, match="C core: (?!.*newer)"):
+        NativeModel(native_library, packed(model.manifest, checked_weights(network, graph, windows)))
 
 
-def test_weights_that_differ_from_the_graph_are_not_written(model, windows, monkeypatch):
-    weights = bytearray(weights_of((model.folder / "model.pack").read_bytes()))
-    weights[100:600] = bytes(500)  # within the first convolution
-    monkeypatch.setattr(packed, "packed_weights", lambda graph: bytes(weights))
+@pytest.mark.parametrize(
+    ("shape", "back_end", "why"),
+    [
+        (MobileShape(width=20), BackEndShape(16, 128, 8), "multiples of 8"),
+        (MobileShape(width=8, depth=9), BackEndShape(16, 128, 8), "depth is over 8"),
+        (MobileShape(width=8), None, "back end"),
+    ],
+)
+def test_other_networks_are_left_to_the_host(windows, shape, back_end, why):
+    with pytest.raises(OtherNetworkError, match=why):
+        checked_weights(*random_network(windows, shape, back_end), windows)
+
+
+def test_weights_that_differ_from_the_graph_are_not_written(model, windows):
+    network = Checkpoint.load(model.folder).network
+    network.streams.temporal.stem[0].kernel.data[:12] = 0
     with pytest.raises(gaitauth.ModelError, match="differ from the ONNX graph"):
-        packed_model(model.graph_path.read_bytes(), model.manifest, windows)
+        checked_weights(network, model.graph_path.read_bytes(), windows)
 
 
 def test_a_damaged_pack_is_not_described_again(model):

@@ -46,7 +46,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(split, tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         train(TINY, split, tmp_path / "broken", on_step=interrupt, device="cpu")
-    with pytest.raises(GaitAuthError, match="another recipe"):
+    with pytest.raises(GaitAuthError, match="another recipe, whose seed is 0"):
         train(TINY.model_copy(update={"seed": 1}), split, tmp_path / "broken")
     steps = []
     resumed = train(TINY, split, tmp_path / "broken", on_step=steps.append, device="cpu")

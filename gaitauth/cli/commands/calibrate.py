@@ -21,12 +21,17 @@ OutOption = Annotated[Path, typer.Option("--out", "-o", help="The bundle's folde
 
 def finish_bundle(fit: "Fit", out: Path, *, as_json: bool = False) -> None:
     """Add the files for ports to the saved bundle, and report both sides of its errors."""
-    from gaitauth.evaluation.reporting.page import printable
     from gaitauth.export.ort_format import write_ort
     from gaitauth.export.vectors import write_vectors
 
     write_ort(out)
     write_vectors(out)
+    report_fit(fit, out, as_json=as_json)
+
+
+def report_fit(fit: "Fit", out: Path, *, as_json: bool = False) -> None:
+    from gaitauth.evaluation.reporting.page import printable
+
     if as_json:
         results = {"before": fit.before and asdict(fit.before), "after": asdict(fit.after)}
         print_json(

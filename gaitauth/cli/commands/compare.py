@@ -46,7 +46,7 @@ def compare(
         bool, typer.Option("--validation", help="Test on the last 10% of the training part, for tuning.")
     ] = False,
     check_units: Annotated[bool, typer.Option(help="Refuse a windowed set in unknown units.")] = True,
-    device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
+    device: Annotated[str, typer.Option(help="Any of torch's, such as cuda:1 or mps, or auto.")] = "cpu",
     as_json: JsonOption = False,
 ) -> None:
     """Train networks on the same windows and rank them. Run it again to resume."""

@@ -1,7 +1,8 @@
 """`gaitauth train`."""
 
 import os
-from dataclasses import asdict
+import re
+import tomllib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,107 +10,105 @@ import typer
 
 from gaitauth.cli.console import console
 from gaitauth.cli.people import FolderOption, PublicOption, public_sets
-from gaitauth.cli.reading import Reader, ReadsRecordings
-from gaitauth.runtime.model.model import DEFAULT_BUNDLE, shipped_folder
+from gaitauth.cli.reading import ReadsRecordings
+from gaitauth.runtime.errors import InputError
 
 if TYPE_CHECKING:
-    from gaitauth.networks import Design
     from gaitauth.training.recipe import Recipe
 
 app = typer.Typer()
 
 
-def own_design(network: str | None) -> "Design | None":
-    """The network that --network names, once it has been seen to work."""
-    from gaitauth.comparison.candidates import candidate_from
-    from gaitauth.networks.embedder import OWN_FEATURES
-    from gaitauth.runtime.signal.resampling import WINDOW
-
-    if network is None:
-        return None
-    candidate = candidate_from(network)
-    candidate.build(OWN_FEATURES, WINDOW)
-    return candidate.design
-
-
-def _shipped_like(recipe: "Recipe") -> Path:
-    """The shipped model of a recipe's kind."""
-    return shipped_folder() / ("mobile-2" if recipe.back_end else "mobile-1")
+def _setting(text: str) -> tuple[str, Any]:
+    key, equals, value = (part.strip() for part in text.partition("="))
+    try:
+        [parsed] = tomllib.loads(f"value = {value}").values()
+    except (ValueError, RecursionError) as error:
+        if not (equals and re.fullmatch(r"[A-Za-z][\w-]*", value)):
+            raise InputError(
+                f"--set {text}: expected key=value with a TOML value, as in --set 'datasets=[\"bbmas\"]'"
+            ) from error
+        parsed = value  # a word whose quotes the shell took
+    return key, parsed
 
 
-def _default_recipe(
-    start_from: Path | None, design: "Design | None", data: Path | None, **overrides: Any
-) -> "Recipe":
-    """The shipped one, fitted to the starting weights' shape and to the public sets at hand."""
-    from gaitauth.datasets.loading import locate
-    from gaitauth.training.checkpoint import Checkpoint
-    from gaitauth.training.recipe import read_recipe
-
-    path = shipped_folder() / DEFAULT_BUNDLE / "recipe.toml"
-    shapes: dict[str, Any] = {}
-    if start_from:
-        start = Checkpoint.load(start_from, design).recipe
-        path = _shipped_like(start) / "fine-tune.toml"
-        shapes = {"preset": start.preset, "network": start.network}
-        if start.back_end and (tuning := read_recipe(path).back_end):
-            shapes["back_end"] = tuning.model_copy(update=asdict(start.back_end.shape))
-    recipe = read_recipe(path, **shapes | {key: each for key, each in overrides.items() if each is not None})
-    present = tuple(name for name in recipe.datasets if data and locate(name, data))
-    if present and (missing := [name for name in recipe.datasets if name not in present]):
-        console.print(f"Training without {', '.join(missing)}: `gaitauth data` says how to get them.")
-    return recipe.model_copy(update={"datasets": present or recipe.datasets})
+def _settings(texts: list[str], **options: Any) -> dict[str, Any]:
+    settings = {key: value for key, value in options.items() if value is not None}
+    for key, value in map(_setting, texts):
+        if key in settings:
+            raise InputError(f"{key} is set more than once")
+        settings[key] = value
+    return settings
 
 
 @app.command(cls=ReadsRecordings)
 def train(
     context: typer.Context,
     recipe: Annotated[
-        Path | None, typer.Argument(help="A TOML recipe. Default: the shipped model's.")
+        Path | None,
+        typer.Argument(help="A TOML recipe, or mobile-1 or mobile-2 for theirs. Default: mobile-2."),
     ] = None,
     data: PublicOption = None,
     folder: FolderOption = None,
-    out: Annotated[Path, typer.Option("--out", "-o", help="An interrupted run here is resumed.")] = Path(
-        "runs/model"
-    ),
+    out: Annotated[
+        Path, typer.Option("--out", "-o", help="A run here resumes, or takes more --steps.")
+    ] = Path("runs/model"),
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a recipe key, as in network.depth=2."),
+    ] = None,
     fine_tune: Annotated[bool, typer.Option("--fine-tune", help="Start from the shipped weights.")] = False,
-    start_from: Annotated[Path | None, typer.Option(help="Start from this checkpoint's weights.")] = None,
+    start_from: Annotated[
+        Path | None, typer.Option(help="Start from these weights: a run, mobile-1 or mobile-2.")
+    ] = None,
     preset: Annotated[str | None, typer.Option(help="mobile or paper. Default: the recipe's.")] = None,
     network: Annotated[str | None, typer.Option(help="A network of your own: file.py:Name.")] = None,
     steps: Annotated[int | None, typer.Option(help="Default: the recipe's.")] = None,
     seed: Annotated[int | None, typer.Option(help="Default: the recipe's.")] = None,
-    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
+    device: Annotated[str, typer.Option(help="Any of torch's, such as cpu, cuda:1 or mps.")] = "auto",
 ) -> None:
     """Train an embedder. For several processes: torchrun --nproc-per-node N -m gaitauth train ..."""
     from rich.progress import MofNCompleteColumn, Progress
 
-    from gaitauth.training import loop
-    from gaitauth.training.recipe import read_recipe
-    from gaitauth.training.split import load_split
+    from gaitauth import lab
+    from gaitauth.training.checkpoint import WEIGHTS
+    from gaitauth.training.history import CURVES, METRICS
 
-    design, public = own_design(network), public_sets(data, folder)
-    overrides = {"preset": preset or ("own" if design else None), "steps": steps, "seed": seed}
-    given = read_recipe(recipe, **overrides) if recipe else None
-    if fine_tune and not start_from:
-        start_from = _shipped_like(given) if given else shipped_folder() / DEFAULT_BUNDLE
-    settings = given or _default_recipe(start_from, design, public, **overrides)
-    read: Reader = context.obj
-    split = load_split(settings, public, folder, read)
+    settings = _settings(changes or [], preset=preset, steps=steps, seed=seed)
     leads = os.environ.get("RANK", "0") == "0"
-    with Progress(
-        *Progress.get_default_columns(), MofNCompleteColumn(), console=console, disable=not leads
-    ) as bar:
-        task = bar.add_task("training", total=settings.steps)
+    bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console, disable=not leads)
 
-        def show(step: loop.Step) -> None:
-            bar.update(task, completed=step.number, description=f"loss {step.loss:5.2f}")
-            if step.validation_eer is not None:
-                console.print(
-                    f"step {step.number}: loss {step.loss:.2f}, EER {step.validation_eer:.2%} on unseen people"
-                )
+    def start(chosen: "Recipe") -> None:
+        bar.add_task("training", total=chosen.steps)
+        bar.start()
 
-        weights = loop.train(
-            settings, split, out, start_from=start_from, device=device, design=design, on_step=show
+    def show(step: lab.Step) -> None:
+        bar.update(bar.task_ids[0], completed=step.number, description=f"loss {step.loss:5.2f}")
+        if step.validation_eer is not None:
+            console.print(
+                f"step {step.number}: loss {step.loss:.2f}, EER {step.validation_eer:.2%} on unseen people"
+            )
+
+    try:
+        lab.train(
+            out,
+            data=public_sets(data, folder),
+            folder=folder,
+            recipe=recipe,
+            settings=settings,
+            fine_tune=fine_tune,
+            start_from=start_from,
+            network=network,
+            device=device,
+            read=context.obj,
+            on_start=start,
+            on_step=show,
+            on_note=console.print if leads else lambda _: None,
         )
+    finally:
+        bar.live.stop()
     if leads:
         same = "--data, --folder and --network" if network else "--data and --folder"
-        console.print(f"Wrote {weights}. Next: gaitauth export {out}, with the same {same}.")
+        console.print(
+            f"Wrote {out / WEIGHTS}, {METRICS} and {CURVES}. Next: gaitauth export {out}, with the same {same}."
+        )

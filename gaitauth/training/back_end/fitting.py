@@ -77,7 +77,7 @@ def fit_back_end(back_end: BackEnd, materials: Sequence[Material], recipe: BackE
             anchors.distil(part.anchors, teacher, walkers, recipe.anchor_steps)
         else:
             part.anchors.gains.zero_()
-    back_end.fitted.fill_(True)
+    back_end.mark_fitted()
 
 
 @torch.no_grad()

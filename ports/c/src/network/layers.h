@@ -51,6 +51,7 @@ typedef enum { GA_AUTOCORRELATION, GA_CARRIED_STATE } ga_mixer;
 typedef struct {
     ga_mixer mixer;
     size_t tokens, width, key_width;
+    bool repeats;                  /* whether the next layer is of the same kind */
     size_t lags, slots;            /* of the one mixer, and of the other */
     ga_weights projection;         /* to queries, the slots' scores, keys and values */
     const float *recall, *offsets; /* from what the slots read to their keys and values */

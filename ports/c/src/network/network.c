@@ -20,7 +20,7 @@ static ga_head unpack_head(ga_unpacker *pack, size_t features) {
 
 bool ga_network_unpack(ga_network *network, gaitauth_bytes weights, size_t size) {
     ga_unpacker pack = {.bytes = ga_reader_of(weights), .sizes.narrow = GA_SIGNALS};
-    network->temporal = ga_unpack_temporal(&pack);
+    ga_unpack_temporal(&network->temporal, &pack);
     network->spectra = ga_unpack_spectra(&pack);
     network->channel = ga_unpack_channel(&pack, network->spectra.bins);
     network->heads[0] = unpack_head(&pack, network->temporal.features);

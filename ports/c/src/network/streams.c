@@ -1,23 +1,25 @@
 #include "streams.h"
 
-ga_temporal_stream ga_unpack_temporal(ga_unpacker *pack) {
-    ga_temporal_stream stream = {.rest = ga_unpack_floats(pack, GA_CHANNELS)};
-    stream.scales = ga_unpack_floats(pack, GA_CHANNELS);
-    stream.input = ga_unpack_grid(pack);
+void ga_unpack_temporal(ga_temporal_stream *stream, ga_unpacker *pack) {
+    stream->rest = ga_unpack_floats(pack, GA_CHANNELS);
+    stream->scales = ga_unpack_floats(pack, GA_CHANNELS);
+    stream->input = ga_unpack_grid(pack);
     size_t tokens = GA_WINDOW, width = GA_CHANNELS;
     ga_reserve(&pack->sizes.wide, tokens * width);
     for (int i = 0; i < GA_STEM_LAYERS; i++) {
-        stream.stem[i] = ga_unpack_convolution(pack, tokens, width);
-        tokens = ga_tokens_after(&stream.stem[i]);
-        width = stream.stem[i].weights.outputs;
+        stream->stem[i] = ga_unpack_convolution(pack, tokens, width);
+        tokens = ga_tokens_after(&stream->stem[i]);
+        width = stream->stem[i].weights.outputs;
     }
-    stream.positions = ga_unpack_positions(pack, tokens * width);
-    stream.layers[0] = ga_unpack_layer(pack, GA_AUTOCORRELATION, tokens, width);
-    stream.layers[1] = ga_unpack_layer(pack, GA_CARRIED_STATE, tokens, width);
-    stream.widen = ga_unpack_convolution(pack, tokens, width);
-    stream.pooled = ga_unpack_grid(pack);
-    stream.features = stream.widen.weights.outputs;
-    return stream;
+    stream->positions = ga_unpack_positions(pack, tokens * width);
+    ga_layer *layer = stream->layers;
+    do *layer = ga_unpack_layer(pack, GA_AUTOCORRELATION, tokens, width);
+    while (layer++->repeats && ga_require(&pack->bytes, layer < stream->layers + GA_MAX_LAYERS - 1));
+    *layer++ = ga_unpack_layer(pack, GA_CARRIED_STATE, tokens, width);
+    stream->layer_count = (size_t)(layer - stream->layers);
+    stream->widen = ga_unpack_convolution(pack, tokens, width);
+    stream->pooled = ga_unpack_grid(pack);
+    stream->features = stream->widen.weights.outputs;
 }
 
 ga_channel_stream ga_unpack_channel(ga_unpacker *pack, size_t bins) {
@@ -63,7 +65,7 @@ void ga_run_temporal(const ga_temporal_stream *stream, const ga_scratch *scratch
                                scratch->tokens);
     for (int i = 0; i < GA_STEM_LAYERS; i++) ga_convolve(&stream->stem[i], scratch, scratch->tokens);
     add_positions(&stream->positions, &stream->layers[0], scratch);
-    for (size_t i = 0; i < GA_COUNT(stream->layers); i++) ga_run_layer(&stream->layers[i], scratch);
+    for (size_t i = 0; i < stream->layer_count; i++) ga_run_layer(&stream->layers[i], scratch);
     ga_convolve(&stream->widen, scratch, scratch->tokens);
     pool(stream, scratch);
 }

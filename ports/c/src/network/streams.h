@@ -4,7 +4,7 @@
 
 #include "front_end.h"
 
-enum { GA_STEM_LAYERS = 3 };
+enum { GA_STEM_LAYERS = 3, GA_MAX_LAYERS = 9 };
 
 /* Reads the waveform, with a token every 0.16 s. */
 typedef struct {
@@ -12,7 +12,8 @@ typedef struct {
     ga_grid input;
     ga_convolution stem[GA_STEM_LAYERS];
     ga_positions positions;
-    ga_layer layers[2];
+    ga_layer layers[GA_MAX_LAYERS]; /* of Auto-Correlation, and then one that carries a state */
+    size_t layer_count;
     ga_convolution widen;
     ga_grid pooled; /* from the mean over the tokens */
     size_t features;
@@ -28,7 +29,7 @@ typedef struct {
     size_t features;
 } ga_channel_stream;
 
-ga_temporal_stream ga_unpack_temporal(ga_unpacker *pack);
+void ga_unpack_temporal(ga_temporal_stream *stream, ga_unpacker *pack);
 ga_channel_stream ga_unpack_channel(ga_unpacker *pack, size_t bins);
 
 void ga_run_temporal(const ga_temporal_stream *stream, const ga_scratch *scratch, const float *signals);

@@ -86,7 +86,9 @@ ga_positions ga_unpack_positions(ga_unpacker *pack, size_t count) {
 
 ga_layer ga_unpack_layer(ga_unpacker *pack, ga_mixer mixer, size_t tokens, size_t width) {
     ga_layer layer = {.mixer = mixer, .tokens = tokens, .width = width};
-    layer.key_width = ga_unpack_size(pack, GA_MAX_WIDTH);
+    layer.key_width = ga_read_unsigned(&pack->bytes, 2);
+    layer.repeats = ga_read_unsigned(&pack->bytes, 2);
+    ga_require(&pack->bytes, layer.key_width && layer.key_width <= GA_MAX_WIDTH);
     if (!ga_require(&pack->bytes, tokens > 1 && tokens <= GA_MAX_TOKENS && layer.key_width % GA_LANES == 0))
         return layer;
     size_t memory_width = layer.key_width + width;
