@@ -14,7 +14,7 @@ from gaitauth.recordings.motion.units import infer_acc_unit
 from gaitauth.recordings.options import MAX_RATE_HZ, Columns, Overrides
 from gaitauth.recordings.sources import Source
 from gaitauth.runtime.errors import ReadError
-from gaitauth.runtime.signal.recording import MAX_STEP_S, MAX_TIME_S, MIN_RATE_HZ, Recording
+from gaitauth.runtime.signal.recording import MAX_STEP_S, MAX_TIME_S, MIN_RATE_HZ, SLOWEST_HZ, Recording
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def _problems(export: Export, acceleration: Acceleration, rate_hz: float) -> tup
         if source.sensor.kind is not Kind.LINEAR and infer_acc_unit(source) == "g":
             problem += ". If the values are really in g, give --acc-unit g"
         problems.append(problem)
-    if round(rate_hz) < MIN_RATE_HZ:  # a sensor set to the minimum measures a little under it
+    if rate_hz < SLOWEST_HZ:
         problems.append(
             f"the sampling rate is too slow: {rate_hz:.3g} Hz, "
             f"and gait needs {MIN_RATE_HZ:g} Hz or more. "

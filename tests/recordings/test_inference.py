@@ -7,6 +7,7 @@ import pytest
 
 from gaitauth.recordings import examine, read_recording
 from gaitauth.runtime.errors import InputError, ReadError
+from gaitauth.runtime.signal.windows import windows_of
 from tests.recordings import logs
 from tests.recordings.logs import ACC, GYRO, PLAIN_HEADER, TIME_S, G, assert_is_the_motion, clock, said, table
 
@@ -191,12 +192,21 @@ def test_the_gyroscope_is_zero_where_it_gave_nothing(tmp_path):
     np.testing.assert_allclose(gyro[~silent], GYRO[~silent], atol=0.05)
 
 
-@pytest.mark.parametrize(("own_s", "note"), [(TIME_S + 99, "do not overlap"), (TIME_S[::10], "too slow")])
-def test_a_gyroscope_that_cannot_serve_is_left_out(own_s, note, tmp_path):
+def with_gyroscope_at(own_s, folder):
     files = {
         "acc.csv": table("t,x,y,z", TIME_S, ACC),
         "gyro.csv": table("t,x,y,z", own_s, logs.gyro_at(own_s)),
     }
-    recording = read_recording(logs.save(tmp_path, files))
+    return read_recording(logs.save(folder, files))
+
+
+def test_a_slow_gyroscope_is_held_so_that_the_front_end_sees_it(tmp_path):
+    recording = with_gyroscope_at(TIME_S[::5], tmp_path)
+    np.testing.assert_allclose(recording.gyro, GYRO[::5].repeat(5, axis=0), atol=0.01)
+    assert {window.gyro_fault for window in windows_of(recording)} == {"slow gyroscope"}
+
+
+def test_a_gyroscope_that_cannot_be_lined_up_is_left_out(tmp_path):
+    recording = with_gyroscope_at(TIME_S + 99, tmp_path)
     assert recording.gyro is None
-    assert note in said(recording)
+    assert "do not overlap" in said(recording)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 import gaitauth
-from benchmarks.plausibility import noisy_axis, scaled_gyroscope
+from benchmarks.plausibility import noisy_axis
 from firmware_sim.scenario.walkers import SyntheticWalker
 from gaitauth import Reason, Recording
 from gaitauth.datasets import load_dataset
@@ -46,12 +46,6 @@ def test_a_walk_passes_however_the_phone_is_turned(person, seed, gyro):
 def test_an_axis_of_noise_is_a_dead_sensor(person, seed, deviation_ms2):
     broken = noisy_axis(deviation_ms2)(walk_of(person, seed), np.random.default_rng(seed))
     assert fault_of(broken) is Reason.DEAD_SENSOR
-
-
-@pytest.mark.parametrize("factor", [np.pi / 180, 0.1, 3, 2 * np.pi])
-@pytest.mark.parametrize("person", range(4))
-def test_a_gyroscope_on_another_scale(person, factor):
-    assert fault_of(scaled_gyroscope(factor)(walk_of(person), None)) is Reason.WRONG_GYROSCOPE_SCALE
 
 
 @given(SEEDS, st.integers(1, 5), st.booleans(), st.sampled_from([0, 0.02, 0.1]))
@@ -115,9 +109,9 @@ def test_a_real_walk_enrols_but_not_from_a_broken_sensor(model, real_data, name,
     takes = load_dataset(name, real_data / "data", person.__eq__).takes
     walk, rng = next(each.recording for each in takes if each.name == take), np.random.default_rng(0)
     profile = gaitauth.enroll(model, walk)
-    breakages = {"axis": noisy_axis(0.02)} | ({} if walk.gyro is None else {"gyroscope": scaled_gyroscope(3)})
-    for cause, breakage in breakages.items():
-        with pytest.raises(gaitauth.NotEnoughWalkingError, match=cause):
-            gaitauth.enroll(model, breakage(walk, rng))
-        with pytest.raises(gaitauth.NotEnoughWalkingError, match=cause):
-            gaitauth.learn(model, profile, breakage(walk, rng))
+    assert profile.has_gyro == (walk.gyro is not None)
+    broken = noisy_axis(0.02)(walk, rng)
+    with pytest.raises(gaitauth.NotEnoughWalkingError, match="axis"):
+        gaitauth.enroll(model, broken)
+    with pytest.raises(gaitauth.NotEnoughWalkingError, match="axis"):
+        gaitauth.learn(model, profile, broken)

@@ -55,10 +55,9 @@ def test_windows_are_identical_however_the_stream_is_cut(cuts):
 
 
 def test_a_gyroscope_is_not_invented_in_its_gaps_or_beyond_its_ends():
-    paired = gyro_at(
-        np.array([-0.1, 0.05, 0.1, 0.6, 1.1, 1.2]), np.array([0, 0.1, 1.1]), np.outer([1, 3, 5], [1, 1, 1])
-    )
-    assert paired[:, 0].tolist() == [0, 2, 3, 0, 5, 0]
+    readings = np.outer([1, 3, 5, 7], [1, 1, 1])
+    paired = gyro_at(np.array([-0.1, 0.02, 0.1, 0.2, 0.6, 1.1, 1.2]), np.array([0, 0.04, 0.2, 1.1]), readings)
+    assert paired[:, 0].tolist() == [0, 2, 3, 5, 0, 7, 0]  # a short step is interpolated, and a long one held
 
 
 def test_a_recording_drops_repeated_stamps_and_names_a_bad_row():

@@ -13,6 +13,7 @@ from gaitauth.runtime import Profile, load_model
 from gaitauth.runtime.errors import InputError, ProfileError
 from gaitauth.runtime.model.walking import embed_recording, why_no_walking
 from gaitauth.runtime.profile.enrolment import MIN_ENROLMENT_S
+from gaitauth.runtime.signal.windows import windows_of
 from gaitauth.runtime.terms import CARRIES
 
 if TYPE_CHECKING:
@@ -110,13 +111,16 @@ def _walking(reading: "Reading", bundle: Path | None) -> dict[str, Any]:
         problems.append(f"no walking: {why_no_walking(reading.recording, model.framing)}")
     elif found.walking_s < MIN_ENROLMENT_S:
         problems.append(f"too little walking to enrol, which takes {MIN_ENROLMENT_S:g} s; walk for longer")
-    windows = Counter(() if found.carries is None else found.carries.tolist())
+    windows = windows_of(reading.recording, model.framing)
+    if fault := next((each.gyro_fault for each in windows if each.gyro_fault), None):
+        problems.append(f"the gyroscope is left out: {fault.advice}")
+    carries = Counter(() if found.carries is None else found.carries.tolist())
     return {
         "walking_s": round(found.walking_s, 3),
         "walking_spans_s": [(round(start, 3), round(end, 3)) for start, end in found.spans_s],
         "carries_s": {
             CARRIES[carry]: round(found.walking_s * count / len(found), 3)
-            for carry, count in windows.most_common()
+            for carry, count in carries.most_common()
         },
         "problems": problems,
     }

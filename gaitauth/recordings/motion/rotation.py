@@ -13,9 +13,9 @@ from gaitauth.recordings.motion.units import infer_gyro_unit, is_pure_gravity, s
 from gaitauth.recordings.options import GYRO_UNITS, standard_unit
 from gaitauth.recordings.streams import Stream
 from gaitauth.runtime.errors import ReadError
+from gaitauth.runtime.signal.pairing import readings_at
 from gaitauth.runtime.signal.recording import GRAVITY_MS2
 
-_MIN_RATE_HZ = 8.0
 _MAX_SURPLUS_ROWS = 5
 _MOST_NOTES = 3
 _MAX_RAD_S = 200.0  # phones clip at 70 rad/s or less
@@ -53,6 +53,7 @@ def find_rotation(export: Export, acceleration: Acceleration, notes: list[str]) 
         return None
     notes += [f"Rotation is {stream.sensor}.", f"Rotation is in {unit}, {reason}.", *stream.notes]
     if values is not stream.values:
+        values = readings_at(acceleration.stream.time_s, stream.time_s, stream.values)
         notes.append(f"Rotation ({stream.rate_hz:.1f} Hz) was interpolated onto the accelerometer's times.")
     if (
         stream.sensor.table is not acceleration.stream.sensor.table
@@ -135,11 +136,9 @@ def _unit_of(stream: Stream, export: Export) -> tuple[str, str]:
 
 
 def _fault(gyro: Stream, acc: Stream, covered: np.ndarray, export: Export) -> str:
-    """Why the gyroscope would do more harm than good, if it would."""
+    """Why the gyroscope cannot be lined up with the accelerometer. The front end judges its readings."""
     if export.overrides.rate_hz and abs(len(gyro.sensor.table) - len(acc.sensor.table)) > _MAX_SURPLUS_ROWS:
         return "without stamps, its rows cannot be lined up with the accelerometer's"
     if not covered.any():
         return "its times do not overlap the accelerometer's"
-    if gyro.rate_hz < min(_MIN_RATE_HZ, acc.rate_hz / 2):
-        return f"{gyro.rate_hz:.1f} Hz is too slow"
     return ""

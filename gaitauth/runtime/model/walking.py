@@ -15,7 +15,7 @@ from gaitauth.runtime.model.encoder import EMBEDDING
 from gaitauth.runtime.model.model import Model, require_model
 from gaitauth.runtime.profile.prototypes import GYRO, PLAIN, Prototypes
 from gaitauth.runtime.signal.framing import DEFAULT_FRAMING, Framing
-from gaitauth.runtime.signal.recording import MAX_STEP_S, MIN_RATE_HZ, Recording
+from gaitauth.runtime.signal.recording import MAX_STEP_S, MIN_RATE_HZ, SLOWEST_HZ, Recording
 from gaitauth.runtime.signal.resampling import MARGIN_S
 from gaitauth.runtime.signal.windows import GRAVITY_RANGE_MS2, MIN_MOTION, Window, windows_of, without_gyro
 from gaitauth.runtime.terms import CARRIES, Reason
@@ -28,7 +28,6 @@ _WINDOW_AXES = dict.fromkeys(("end_s", "has_gyro", "carries", "clarity", "on_sta
 }
 _MIRROR = np.array([-1, -1, -1, 1, 1, 1], np.float32)
 _MAX_BODY_MS2 = 60.0  # even jumping stays below it
-_RATE_TOLERANCE_HZ = 0.5  # a sensor set to 18 Hz measures a little under it
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,8 +209,7 @@ def embed_recording(
 ) -> Walking:
     """Find and embed a recording's walking."""
     require_model(model)
-    too_slow = expect(recording, Recording, "read_recording(path)").rate_hz < MIN_RATE_HZ - _RATE_TOLERANCE_HZ
-    windows = () if too_slow else windows_of(recording, model.framing)
+    windows = windows_of(expect(recording, Recording, "read_recording(path)"), model.framing)
     return embed_walking(model, windows, both_modes=both_modes, mirror=mirror)
 
 
@@ -219,7 +217,7 @@ def why_no_walking(recording: Recording, framing: Framing = DEFAULT_FRAMING) -> 
     """The likeliest cause, and its cure."""
     if recording.duration_s < framing.window_s + MARGIN_S:
         return f"it lasts only {recording.duration_s:.1f} s; record a walk of 30 s or more"
-    if recording.rate_hz < MIN_RATE_HZ - _RATE_TOLERANCE_HZ:
+    if recording.rate_hz < SLOWEST_HZ:
         return (
             f"its rate is {recording.rate_hz:.3g} Hz and at least {MIN_RATE_HZ:g} Hz is needed; "
             "record at 50 Hz or more, and give time in seconds"
@@ -233,7 +231,7 @@ def why_no_walking(recording: Recording, framing: Framing = DEFAULT_FRAMING) -> 
         return "the phone lay still; walk with it in a pocket"
     if not np.ptp(recording.acc, axis=0).all():
         return "one axis of the accelerometer never changes; check the sensor and the columns"
-    if not reasons:
+    if not reasons or commonest is Reason.GAPS:
         return f"it has a gap of over {MAX_STEP_S} s in every window; keep the logging app awake"
     return (commonest and commonest.advice) or (
         "the motion does not look like walking; walk steadily with the phone in a pocket"

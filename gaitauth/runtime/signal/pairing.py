@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gaitauth.runtime.signal.recording import MAX_STEP_S
+from gaitauth.runtime.signal.recording import MAX_STEP_S, SLOWEST_HZ
 
 GYRO_WAIT_S = 2.0  # how far the gyroscope may trail before the accelerometer goes on alone
 GYRO_BACKLOG_S = 60.0  # how far it may lead before its oldest readings are dropped
@@ -10,14 +10,22 @@ GYRO_BACKLOG_S = 60.0  # how far it may lead before its oldest readings are drop
 Samples = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
+def readings_at(time_s: np.ndarray, own_time_s: np.ndarray, readings: np.ndarray) -> np.ndarray:
+    """Interpolate a sensor's `readings` at `time_s`. Across a long step they are held, so that a slow sensor shows."""
+    before = np.maximum(np.searchsorted(own_time_s, time_s, side="right") - 1, 0)
+    is_long = np.diff(own_time_s, append=np.inf)[before] > 1 / SLOWEST_HZ
+    at_s = np.where(is_long, own_time_s[before], time_s)
+    return np.column_stack([np.interp(at_s, own_time_s, axis) for axis in readings.T])
+
+
 def gyro_at(time_s: np.ndarray, gyro_time_s: np.ndarray, gyro: np.ndarray) -> np.ndarray:
-    """Interpolate `gyro` at `time_s`, with zeros outside its span and in its gaps."""
+    """`gyro` at `time_s`, with zeros outside its span and in its gaps."""
     if not len(gyro_time_s):
         return np.zeros((len(time_s), 3))
     padded = np.concatenate([[-np.inf], gyro_time_s, [np.inf]])
     before = padded[np.searchsorted(gyro_time_s, time_s, side="right")]
     after = padded[np.searchsorted(gyro_time_s, time_s, side="left") + 1]
-    paired = np.column_stack([np.interp(time_s, gyro_time_s, axis) for axis in gyro.T])
+    paired = readings_at(time_s, gyro_time_s, gyro)
     paired[after - before > MAX_STEP_S] = 0.0
     return paired
 

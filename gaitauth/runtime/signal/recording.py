@@ -9,6 +9,7 @@ from gaitauth.runtime.errors import ClockError, InputError
 
 GRAVITY_MS2 = 9.80665
 MIN_RATE_HZ = 18.0
+SLOWEST_HZ = MIN_RATE_HZ - 1  # a sensor set to the least rate measures a little under it
 MAX_STEP_S = 0.35  # a longer step is a gap
 MAX_READING = 1e6  # beyond any sensor; keeps squares finite in float32
 MAX_TIME_S = 1e11  # seconds since 1970 fit; milliseconds since 1970 do not

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaitauth.runtime.signal.framing import DEFAULT_FRAMING, RATE_HZ, Framing
-from gaitauth.runtime.signal.recording import MAX_STEP_S, MIN_RATE_HZ, Recording
+from gaitauth.runtime.signal.recording import MAX_STEP_S, SLOWEST_HZ, Recording
 from gaitauth.runtime.terms import Reason
 
 # For code that has no model at hand, such as training. With one, use `model.framing`.
@@ -19,12 +19,19 @@ CUTOFF_HZ = 19.0
 MARGIN = 6  # the filter's half-width, in output samples
 MARGIN_S = MARGIN / RATE_HZ
 MIN_OVERSAMPLING, MAX_OVERSAMPLING = 4, 64
-BARREN_STRETCHES = 4  # so many in a row, each too short for a window, are a fault and no mere gap
+BARREN_STRETCHES = 2  # so many in a row, each too short for a window, are a fault and no mere gap
 NOT_SECONDS_STEP = 2.0  # lone samples this far apart have stamps in milliseconds or less
-_RATE_SLACK = 0.85  # one block may fall this far below the least mean rate
+BURST_STEP_S, BURST_STEP_RATIO = 0.045, 1.8  # a step between bursts is over this, and this many mean steps
 _TOLERANCE_S = 1e-5  # keeps rounding in the stamps from changing which samples a block uses
 
-Block = tuple[float, np.ndarray]  # when it starts, and its (hop, 6) samples
+
+class Block(NamedTuple):
+    """(hop, 6) samples, and whether each sensor's values changed too seldom, whatever its stamps said."""
+
+    start_s: float
+    samples: np.ndarray
+    acc_held: bool
+    gyro_held: bool
 
 
 class Stall(NamedTuple):
@@ -56,12 +63,10 @@ class Resampler:
 
     def __init__(self, framing: Framing = DEFAULT_FRAMING) -> None:
         self._framing = framing
-        self._reach_s = (
-            framing.hop - 1 + MARGIN
-        ) / RATE_HZ  # from a block's start to the last input it needs
+        self._reach_s = (framing.hop - 1 + MARGIN) / RATE_HZ  # from a block's start to its last input
         self._times = np.empty(0)
         self._values = np.empty((0, 6))
-        self._origin_s = 0.0
+        self._origin_s = self._barren_since_s = 0.0
         self._blocks_done = self._barren = 0
 
     def push(
@@ -90,18 +95,32 @@ class Resampler:
                 break
             end = int(times.searchsorted(start_s + self._reach_s - _TOLERANCE_S)) + 1
             self._blocks_done += 1
-            offsets_s = times[first:end] - start_s
-            rate_hz = (len(offsets_s) - 1) / (offsets_s.item(-1) - offsets_s.item(0))
-            if rate_hz >= _RATE_SLACK * MIN_RATE_HZ:
-                yield start_s, _resample(offsets_s, values[first:end], rate_hz, self._framing.hop)
-            else:
-                yield Stall(start_s + self._framing.hop_s, Reason.RATE_TOO_SLOW)
+            yield self._block(start_s, times[first:end] - start_s, values[first:end])
         self._times, self._values = times[first:].copy(), values[first:].copy()
 
+    def _block(self, start_s: float, offsets_s: np.ndarray, values: np.ndarray) -> Block | Stall:
+        span_s = offsets_s.item(-1) - offsets_s.item(0)
+        rate_hz = (len(offsets_s) - 1) / span_s
+        if rate_hz < SLOWEST_HZ:
+            return Stall(start_s + self._framing.hop_s, Reason.RATE_TOO_SLOW)
+        steps_s, long_s = offsets_s[1:] - offsets_s[:-1], max(BURST_STEP_S, BURST_STEP_RATIO / rate_hz)
+        if steps_s.item(steps_s.argmax()) > long_s and steps_s[steps_s > long_s].sum() > span_s / 2:
+            return Stall(start_s + self._framing.hop_s, Reason.BUNCHED_STAMPS)
+        # Pairs of channels ride as complex numbers, which halves the numpy calls. Two axes show a new reading.
+        pairs = values.view(np.complex128).T
+        changed, fewest = pairs[:, 1:] != pairs[:, :-1], SLOWEST_HZ * span_s
+        samples = _resample(offsets_s, pairs, rate_hz, self._framing.hop)
+        return Block(
+            start_s, samples, np.count_nonzero(changed[0]) < fewest, np.count_nonzero(changed[2]) < fewest
+        )
+
     def _note_gap(self, resumed_s: float) -> Iterator[Stall]:
+        """While the stretches stay barren, say so about once a window."""
         self._barren = self._barren + 1 if self._blocks_done < self._framing.blocks else 0
-        if self._barren == BARREN_STRETCHES:
-            self._barren = 0
+        if self._barren == 1:
+            self._barren_since_s = self._origin_s
+        if self._barren >= BARREN_STRETCHES and resumed_s - self._barren_since_s >= self._framing.window_s:
+            self._barren_since_s = resumed_s
             if self._times[-1] > self._origin_s:
                 yield Stall(resumed_s, Reason.GAPS)
             elif resumed_s - self._origin_s < NOT_SECONDS_STEP:
@@ -110,14 +129,12 @@ class Resampler:
                 yield Stall(resumed_s, Reason.WRONG_TIME_SCALE)
 
 
-def _resample(times: np.ndarray, values: np.ndarray, rate_hz: float, hop: int) -> np.ndarray:
+def _resample(times: np.ndarray, pairs: np.ndarray, rate_hz: float, hop: int) -> np.ndarray:
     oversampling = min(max(round(rate_hz / RATE_HZ + 0.25), MIN_OVERSAMPLING), MAX_OVERSAMPLING)
     offsets_s, lowpass = _decimator(oversampling, hop)
-    # np.interp takes one series a call, so pairs of channels ride as complex numbers.
-    pairs = values.view(np.complex128)
     fine = np.empty((len(offsets_s), 3), np.complex64)
     for pair in range(3):
-        fine[:, pair] = np.interp(offsets_s, times, pairs[:, pair])
+        fine[:, pair] = np.interp(offsets_s, times, pairs[pair])
     return lowpass @ fine.view(np.float32)
 
 
@@ -129,10 +146,9 @@ def stacked(acc: Any, gyro: Any) -> np.ndarray:
     return values
 
 
-def blocks_of(recording: Recording, framing: Framing = DEFAULT_FRAMING) -> Iterator[Block]:
+def cuts_of(recording: Recording, framing: Framing = DEFAULT_FRAMING) -> Iterator[Block | Stall]:
     if len(recording):
-        cuts = Resampler(framing).push(recording.time_s, stacked(recording.acc, recording.gyro))
-        yield from (each for each in cuts if not isinstance(each, Stall))
+        yield from Resampler(framing).push(recording.time_s, stacked(recording.acc, recording.gyro))
 
 
 def follows(start_s: float, previous_start_s: float, framing: Framing = DEFAULT_FRAMING) -> bool:
@@ -143,8 +159,8 @@ def follows(start_s: float, previous_start_s: float, framing: Framing = DEFAULT_
 def stretches_of(recording: Recording) -> list[tuple[float, np.ndarray]]:
     """Each gap-free stretch's start time and its (n, 6) samples at 50 Hz; zeros for an absent gyroscope."""
     runs: list[list[Block]] = []
-    for block in blocks_of(recording):
-        if not runs or not follows(block[0], runs[-1][-1][0]):
+    for block in (each for each in cuts_of(recording) if isinstance(each, Block)):
+        if not runs or not follows(block.start_s, runs[-1][-1].start_s):
             runs.append([])
         runs[-1].append(block)
-    return [(run[0][0], np.concatenate([samples for _, samples in run])) for run in runs]
+    return [(run[0].start_s, np.concatenate([block.samples for block in run])) for run in runs]

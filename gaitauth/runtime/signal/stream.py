@@ -10,7 +10,7 @@ from gaitauth.runtime.errors import ClockError
 from gaitauth.runtime.signal.framing import DEFAULT_FRAMING, Framing
 from gaitauth.runtime.signal.pairing import Samples, SensorPairer
 from gaitauth.runtime.signal.recording import MAX_READING, MAX_TIME_S, checked_times, checked_vectors
-from gaitauth.runtime.signal.resampling import Resampler, Stall, stacked
+from gaitauth.runtime.signal.resampling import Resampler, stacked
 from gaitauth.runtime.signal.windows import Window, Windower
 from gaitauth.runtime.terms import Reason
 
@@ -119,8 +119,5 @@ class SampleStream:
         self, times: np.ndarray, values: np.ndarray, longest_step_s: float = math.inf
     ) -> list[Window]:
         self.resampled_s = times.item(-1)
-        windows = (
-            Window(cut.time_s, None, False, cut.reason) if isinstance(cut, Stall) else self._windower.add(cut)
-            for cut in self._resampler.push(times, values, longest_step_s)
-        )
+        windows = map(self._windower.add, self._resampler.push(times, values, longest_step_s))
         return [window for window in windows if window]

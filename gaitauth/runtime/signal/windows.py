@@ -1,5 +1,6 @@
 """Blocks to windows, behind a cheap gate that keeps rest and broken sensors away from the network."""
 
+import math
 from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,18 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitauth.runtime.signal.framing import DEFAULT_FRAMING, RATE_HZ, Framing
+from gaitauth.runtime.signal.gyroscope import GyroscopeCheck
 from gaitauth.runtime.signal.recording import Recording
-from gaitauth.runtime.signal.resampling import Block, blocks_of, follows
+from gaitauth.runtime.signal.resampling import Block, Stall, cuts_of, follows
 from gaitauth.runtime.terms import Reason
 
-MIN_MOTION = 0.2  # (m/s²)², summed over the axes
+MIN_MOTION, BRISK_MOTION = 0.2, 1.0  # (m/s²)², summed over the axes; even a slow walk is brisk
 GRAVITY_RANGE_MS2 = (5.0, 15.0)  # outside it, the unit is wrong or gravity was taken out
 GRAVITY_RANGE_G, MAX_MOTION_G = (0.7, 1.3), 3.0  # what a stream in g looks like
-MIN_AXIS_VARIANCE = 1e-6  # an axis that varies less during motion is stuck
 MIN_AXIS_SHARE = 0.004  # of the motion; half the least in 50,000 blocks of real walking, and far above noise
 QUIET_BLOCKS = 4  # a phone slid on a desk has a quiet axis too, so only this many in a row mean a dead one
-FROZEN_VARIANCE = 1e-9  # even on a desk, a working sensor's noise is more
-MAX_GYRO_VARIANCE = 100.0  # (rad/s)²; more is a fault, or deg/s
+FROZEN_VARIANCE = 1e-9  # even on a desk, a working sensor's noise is more, unless it is rounded away
+ROUNDING_MS2, MAX_STILL_TURN = 0.1, 0.01  # as Chromium rounds; (rad/s)², summed over the axes
+MIN_GYRO_VARIANCE, MAX_GYRO_VARIANCE = 1e-6, 100.0  # (rad/s)²; an axis with less is stuck, with more in deg/s
 
 
 class Window(NamedTuple):
@@ -39,75 +41,116 @@ class Window(NamedTuple):
         return self.end_s - (DEFAULT_FRAMING.window if self.samples is None else len(self.samples)) / RATE_HZ
 
 
-def _why_shut(gravity: float, variances: list[float]) -> Reason | None:
+class _Inspected(NamedTuple):
+    samples: np.ndarray
+    reason: Reason | None = None  # why the accelerometer shuts the gate
+    has_gyro: bool = False
+    gyro_fault: Reason | None = None
+
+
+def _is_rounded_rest(means: list[float], variances: list[float]) -> bool:
+    """Whether constant readings are those of a still phone whose noise is rounded away."""
+    return sum(variances[3:]) < MAX_STILL_TURN and all(
+        abs(math.remainder(mean, ROUNDING_MS2)) < ROUNDING_MS2 / 100 for mean in means[:3]
+    )
+
+
+def _why_shut(means: list[float], variances: list[float], is_held: bool) -> Reason | None:
     """None if a sound accelerometer shows motion."""
-    motion = sum(variances)
-    if motion > MIN_MOTION and min(variances) <= MIN_AXIS_VARIANCE:
-        return Reason.DEAD_SENSOR
+    gravity, motion = math.hypot(*means[:3]), sum(variances[:3])
     if GRAVITY_RANGE_MS2[0] < gravity < GRAVITY_RANGE_MS2[1] and motion > MIN_MOTION:
+        if is_held:  # rounded readings of a gentle motion repeat too
+            return Reason.RATE_TOO_SLOW if motion > BRISK_MOTION else Reason.NOT_WALKING
         return None
     if gravity >= GRAVITY_RANGE_MS2[1] or (
         GRAVITY_RANGE_G[0] < gravity < GRAVITY_RANGE_G[1] and motion < MAX_MOTION_G
     ):
         return Reason.WRONG_UNIT
-    if motion < FROZEN_VARIANCE:
-        return Reason.DEAD_SENSOR
-    return Reason.REST if gravity > GRAVITY_RANGE_MS2[0] else Reason.NO_GRAVITY
+    if gravity <= GRAVITY_RANGE_MS2[0]:
+        return Reason.DEAD_SENSOR if motion < FROZEN_VARIANCE else Reason.NO_GRAVITY
+    is_frozen = motion < FROZEN_VARIANCE and not _is_rounded_rest(means, variances)
+    return Reason.DEAD_SENSOR if is_frozen else Reason.REST
+
+
+def _gyro_fault(variances: list[float], is_held: bool) -> Reason | None:
+    """What one block shows to be wrong with the gyroscope, if it gave readings throughout."""
+    if min(variances) <= MIN_GYRO_VARIANCE:
+        return Reason.GYROSCOPE_DISAGREES
+    if max(variances) >= MAX_GYRO_VARIANCE:
+        return Reason.WRONG_GYROSCOPE_SCALE
+    return Reason.SLOW_GYROSCOPE if is_held else None
 
 
 class Windower:
     """Joins each block to those before it, unless a gap lies between them."""
 
     def __init__(self, framing: Framing = DEFAULT_FRAMING) -> None:
-        self._framing, self._previous_s = framing, -np.inf
+        self.gyroscope = GyroscopeCheck()
+        self._framing, self._previous_s = framing, -math.inf
         self._quiet_axis = self._quiet_blocks = 0
         self._average = np.full(framing.hop, 1 / framing.hop, np.float32)
-        self._recent: deque[tuple[np.ndarray, Reason | None, bool]] = deque(maxlen=framing.blocks)
+        self._recent: deque[_Inspected] = deque(maxlen=framing.blocks)
 
-    def add(self, block: Block) -> Window | None:
-        start_s, samples = block
-        if not follows(start_s, self._previous_s, self._framing):
+    def add(self, block: Block | Stall) -> Window | None:
+        if isinstance(block, Stall):
+            return Window(block.time_s, None, False, block.reason)
+        if not follows(block.start_s, self._previous_s, self._framing):
             self._recent.clear()
-        self._previous_s = start_s
-        self._recent.append((samples, *self._inspect(samples)))
+            self.gyroscope.interrupt()
+        self._previous_s = block.start_s
+        self._recent.append(self._inspect(block))
         if len(self._recent) < self._framing.blocks:
             return None
-        end_s = start_s + self._framing.hop_s
-        blocks, reasons, with_gyro = zip(*self._recent, strict=True)
+        end_s = block.start_s + self._framing.hop_s
+        blocks, reasons, with_gyro, gyro_faults = zip(*self._recent, strict=True)
         if any(reasons):
-            # One odd block may be a phone that is turned over, so a cause counts only if all blocks show it.
-            return Window(end_s, None, False, reasons[0] if len(set(reasons)) == 1 else Reason.NOT_WALKING)
-        joined, has_gyro = np.concatenate(blocks), all(with_gyro)
+            # One odd block may be a phone that is turned over, so rest or a fault counts only if all show one.
+            agreed = len(set(reasons)) == 1 or all(reason and reason.is_fault for reason in reasons)
+            return Window(end_s, None, False, reasons[-1] if agreed else Reason.NOT_WALKING)
+        gyro_fault = next(filter(None, gyro_faults), self.gyroscope.fault) if all(with_gyro) else None
+        joined, has_gyro = np.concatenate(blocks), all(with_gyro) and not gyro_fault
         if not has_gyro:
             joined[:, 3:] = 0.0
-        return Window(end_s, joined, has_gyro)
+        return Window(end_s, joined, has_gyro, None, gyro_fault)
 
     def _why_too_quiet(self, variances: list[float]) -> Reason | None:
-        """An axis that gives only noise makes everybody's walk look alike."""
+        """An axis that is stuck, or gives only noise, makes everybody's walk look alike."""
         least, motion = min(variances), sum(variances)
-        if not (motion > MIN_MOTION and MIN_AXIS_VARIANCE < least < MIN_AXIS_SHARE * motion):
+        if motion <= MIN_MOTION or least >= MIN_AXIS_SHARE * motion:
             self._quiet_blocks = 0
             return None
         axis = variances.index(least)
         self._quiet_axis, self._quiet_blocks = axis, self._quiet_blocks + 1 if axis == self._quiet_axis else 1
         return Reason.DEAD_SENSOR if self._quiet_blocks >= QUIET_BLOCKS else Reason.NOT_WALKING
 
-    def _inspect(self, block: np.ndarray) -> tuple[Reason | None, bool]:
-        """Why the accelerometer shuts the gate, if it does, and whether the gyroscope can be used too."""
-        mean = self._average @ block
-        centred = block - mean
-        variances = (self._average @ (centred * centred)).tolist()
-        x, y, z = mean.tolist()[:3]
-        acc = variances[:3]
-        if reason := self._why_too_quiet(acc) or _why_shut((x * x + y * y + z * z) ** 0.5, acc):
-            return reason, False
+    def _inspect(self, block: Block) -> _Inspected:
+        samples = block.samples
+        means = self._average.dot(samples)
+        centred = samples - means
+        variances = self._average.dot(centred * centred).tolist()
+        acc, gyro = variances[:3], variances[3:]
+        if reason := self._why_too_quiet(acc) or _why_shut(means.tolist(), variances, block.acc_held):
+            self.gyroscope.interrupt()
+            return _Inspected(samples, reason)
         # After the filter, an exact zero is left only where the gyroscope gave nothing.
-        unbroken, gyro = np.count_nonzero(block[:, 3]) == len(block), variances[3:]
-        return None, bool(unbroken and min(gyro) > MIN_AXIS_VARIANCE and max(gyro) < MAX_GYRO_VARIANCE)
+        has_gyro = np.count_nonzero(samples[:, 3 + gyro.index(max(gyro))]) == len(samples)
+        if has_gyro and sum(acc) > BRISK_MOTION:
+            self.gyroscope.add(samples)
+        else:
+            self.gyroscope.interrupt()
+        return _Inspected(samples, None, has_gyro, _gyro_fault(gyro, block.gyro_held))
 
 
 def windows_of(recording: Recording, framing: Framing = DEFAULT_FRAMING) -> Iterator[Window]:
-    return filter(None, map(Windower(framing).add, blocks_of(recording, framing)))
+    """The windows that a stream would give, except that a gyroscope found to disagree is left out of all."""
+    windower = Windower(framing)
+    windows = [window for window in map(windower.add, cuts_of(recording, framing)) if window]
+    fault = windower.gyroscope.first_fault
+    for window in windows:
+        if fault and window.has_gyro and window.samples is not None:
+            yield Window(window.end_s, without_gyro(window.samples), False, None, fault)
+        else:
+            yield window
 
 
 def without_gyro(samples: np.ndarray) -> np.ndarray:
