@@ -148,6 +148,43 @@ def test_a_changed_date_does_not_hide_a_thief(change_s, then):
     assert app.call("confirm").state == "accepted"
 
 
+def test_a_changed_date_does_not_discard_a_fifo():
+    app = App(**FIFO)
+    app.thief()
+    app.call("confirm")
+    app.wall_s += 3600
+    app.flush()
+    assert app.settle().state == "rejected"
+
+
+@pytest.mark.parametrize("late", [FIFO, HISTORY])
+@pytest.mark.parametrize(("after_s", "reason"), [(3, "snatched"), (30, "running")])
+def test_a_use_waits_for_the_run_after_it(late, after_s, reason):
+    app = App(**late)
+    app.play(2, "rest")
+    for _ in range(8):
+        app.wait(1).call("report_use")
+    app.wait(after_s).play(8, "running")
+    app.call("report_use")
+    app.relaunch()
+    app.flush()
+    assert app.settle().reason == reason
+
+
+@pytest.mark.parametrize("late", [{}, FIFO, HISTORY])
+def test_a_proof_vouches_for_the_walk_before_it_and_deny_takes_that_back(late):
+    app = App(**late)
+    app.play(20, person=2, carry="trunk")
+    assert app.wait(5).session.confirm(learn=True) == (not late)
+    app.flush()
+    app.call("caught_up")
+    app.relaunch()
+    assert (app.session.profiles[0].provisional_s > 20, app.session.counters.lessons) == (True, 1)
+    app.call("deny")
+    app.relaunch()
+    assert app.session.profiles[0].provisional_s == 0
+
+
 def test_history_is_read_on_after_a_reboot_but_cannot_accept_by_itself():
     app = App(**HISTORY)
     start_s = app.now_s

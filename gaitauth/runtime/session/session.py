@@ -369,16 +369,19 @@ class Session:
         timeline = self._timeline
         if not timeline.has_stepped(before, may_have_rebooted):
             return
-        self._release(math.inf)
+        steady_run_s, wall_run_s = (
+            timeline.now.steady_s - before.steady_s,
+            timeline.now.wall_s - before.wall_s,
+        )
+        # If only the date moved, steady stamps stay good, so a thief cannot discard a FIFO that way.
+        if timeline.wall_stamps or may_have_rebooted or steady_run_s < 0:
+            self._release(math.inf)
+            timeline.restart()
         if enrolment := self._enrolment:
-            steady_run_s, wall_run_s = (
-                new_s - old_s for new_s, old_s in zip(timeline.now, before, strict=True)
-            )
             run_s = max(steady_run_s, wall_run_s) if wall_run_s >= 0 else MAX_TIME_S
-            enrolment.start_s = timeline.now_s
+            enrolment.start_s = min(enrolment.start_s, timeline.now_s)
             enrolment.deadline_s += timeline.now_s - timeline.time_at(before) - run_s
             enrolment.enroller.reset_clock()
-        timeline.restart()
         self._guard.reset_clock(timeline.now_s)
         self._guard.has_changed |= self._is_active
         self.wake()

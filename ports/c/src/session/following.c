@@ -32,16 +32,19 @@ void ga_follow_clock(gaitauth_session *session, gaitauth_now before, bool may_ha
     ga_timeline *timeline = &session->timeline;
     if (!ga_has_stepped(timeline, before, may_have_rebooted)) return;
     double now_s = ga_now_s(timeline);
-    ga_release(session, GA_INFINITY);
+    double steady_run_s = timeline->now.steady_s - before.steady_s;
+    double wall_run_s = timeline->now.wall_s - before.wall_s;
+    /* If only the date moved, steady stamps stay good, so a thief cannot discard a FIFO that way. */
+    if (timeline->wall_stamps || may_have_rebooted || steady_run_s < 0) {
+        ga_release(session, GA_INFINITY);
+        ga_timeline_restart(timeline);
+    }
     if (session->enroller) {
-        double steady_run_s = timeline->now.steady_s - before.steady_s,
-               wall_run_s = timeline->now.wall_s - before.wall_s;
         double run_s = wall_run_s >= 0 ? ga_max(steady_run_s, wall_run_s) : GA_NEVER_S;
-        session->start_s = now_s;
+        session->start_s = ga_min(session->start_s, now_s);
         session->deadline_s += now_s - ga_time_at(timeline, before) - run_s;
         gaitauth_enroller_reset_clock(session->enroller);
     }
-    ga_timeline_restart(timeline);
     ga_guard_reset_clock(&session->guard, now_s);
     session->guard.has_changed |= ga_is_active(session);
     gaitauth_session_wake(session);
