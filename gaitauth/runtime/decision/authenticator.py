@@ -163,7 +163,7 @@ class Authenticator:
         if learn and (windows := judge.walk.vouched(proved_s, sampled_s)):
             learned = learned_from(self._model, self.profiles[person], windows)
         if learned:
-            self._replace(person, learned)
+            self.replace(learned)
         judge.accept(person)
         judge.lapse.confirm(person, now_s, sampled_s)
         self._since_news = Stopwatch()
@@ -176,13 +176,18 @@ class Authenticator:
         """
         self._judge.reject(Reason.DENIED)
         self._judge.walk.clear()
-        denied = [(person, profile.denied()) for person, profile in enumerate(self.profiles)]
-        return [self._replace(person, each) for person, each in denied if each != self.profiles[person]]
+        return [self.replace(denied) for each in self.profiles if (denied := each.denied()) != each]
 
     def undo(self, name: str) -> Profile:
         """Take back the last lesson of `name`. Returns the profile, to be saved."""
-        person = self._person(name)
-        return self._replace(person, self.profiles[person].undo())
+        return self.replace(self.profiles[self._person(name)].undo())
+
+    def replace(self, profile: Profile) -> Profile:
+        """Use `profile`, which `learn` gave say, in place of the one with its name. The state stays as it is."""
+        profiles = self.profiles
+        profiles[self._person(expect(profile, Profile, "learn()").name)] = profile
+        self._judge.observer.take(tuple(profiles))
+        return profile
 
     def report_use(self, time_s: float) -> None:
         """The unlocked phone was in use at `time_s`. Running that begins within 10 s of that is a snatch."""
@@ -218,12 +223,6 @@ class Authenticator:
         if name not in self._judge.names:
             raise InputError(f"no profile is named {name!r}")
         return self._judge.names.index(name)
-
-    def _replace(self, person: int, profile: Profile) -> Profile:
-        profiles = self.profiles
-        profiles[person] = profile
-        self._judge.observer.take(tuple(profiles))
-        return profile
 
     def _take(self, push: Callable[..., list[Window]], *chunk: Any) -> list[Decision]:
         before_s = self._stream.last_s

@@ -121,12 +121,11 @@ class Roster:
         return self._galleries[key]
 
     def _reject_margins(self, carry: int) -> np.ndarray:
-        scoring, stretches = (
-            self._scoring,
-            np.array([each.prototypes.stretches(carry) for each in self.profiles]),
-        )
-        youth = np.maximum(1 - stretches / MATURE_STRETCHES, 0.0)
-        extra = scoring.youth_margin * youth + (scoring.off_leg_margin if carry else 0.0)
+        scoring = self._scoring
+        stretches = np.array([each.prototypes.stretches(carry) for each in self.profiles])
+        extra = scoring.youth_margin * np.maximum(1 - stretches / MATURE_STRETCHES, 0.0)
+        if carry:
+            extra += scoring.off_leg_margin + scoring.mixed_carry_margin * self.knows_carry[0]
         return scoring.reject_margin + self.knows_carry[carry] * extra
 
 

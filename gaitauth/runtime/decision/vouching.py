@@ -27,6 +27,7 @@ CLEAR = 0.3  # the least clarity at which a window can show a change of walker
 CONFIRMING_SHARE = 0.5  # of the threshold: the score at which a stretch fits a provisional prototype
 PROVISIONAL_LIFE = 12  # later vouched walks
 PROVISIONAL_SHARE = 8  # a profile has room for one provisional prototype for so many others
+STRETCHES_TO_MOVE = 12  # three walks or more, since a move to a newer model replaces the enrolment
 _TOLERANCE_S = 1e-3
 
 
@@ -90,7 +91,7 @@ def learned_from(model: Model, profile: Profile, windows: list[Window]) -> Profi
     if scorer is not model and fitting:
         twins = [newest[np.isin(newest.end_s, each.end_s)] for each in fitting]
         newer = Template(model.space_id, _prototypes(twins))
-    taught = profile.taught(_prototypes(fitting) if fitting else None, newer)
+    taught = profile.taught(_prototypes(fitting) if fitting else None, newer, STRETCHES_TO_MOVE)
     if taught.space_id != profile.space_id:
         return taught
     return replace(taught, provisional=_provisional(profile, confirmed, unfit))

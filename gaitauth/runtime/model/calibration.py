@@ -25,6 +25,8 @@ class Scoring:
         accept_margin: Taken off in the test to accept.
         reject_margin: Added in the test to reject.
         off_leg_margin: Added there too in a carry off the leg, where one walk says little about the next.
+        mixed_carry_margin: And again if the profile also knows the leg. Its owner moves the phone about, and
+            hands, bags and jackets all count as one carry.
         youth_margin: Added there too while a profile has seen little of the carry. It shrinks to 0 as that grows.
         evidence_range: Bounds that keep one odd window from deciding anything.
         most_credit_lost: By one window, in the test to accept.
@@ -44,6 +46,7 @@ class Scoring:
     accept_margin: float = 2.6
     reject_margin: float = 1.4
     off_leg_margin: float = 2.5
+    mixed_carry_margin: float = 4.0
     youth_margin: float = 1.5
     evidence_range: tuple[float, float] = (-3.75, 2.0)
     most_credit_lost: float = 1.5
@@ -90,7 +93,9 @@ _FORMAT_1_SCORING: dict[str, Any] = {
     **{"profile_weight": 0.75, "probe_weight": 0.5, "window_weight": 0.5, "crowd_weight": 1.25},
     **{"evidence_range": (-3.0, 2.0), "unclear_weight": 1.0, "mirror_penalty": None},
     **dict.fromkeys(("size_weight", "steadiness_weight"), 0.0),
-    **dict.fromkeys(("accept_margin", "reject_margin", "off_leg_margin", "youth_margin"), 0.0),
+    **dict.fromkeys(
+        ("accept_margin", "reject_margin", "off_leg_margin", "mixed_carry_margin", "youth_margin"), 0.0
+    ),
 }
 
 

@@ -86,8 +86,13 @@ class Profile:
     def knows_stairs(self) -> bool:
         return any(self.prototypes.on_stairs) or bool(self.upgrade and any(self.upgrade.prototypes.on_stairs))
 
-    def taught(self, lesson: Prototypes | None, newer: Template | None = None) -> "Profile":
-        """`lesson` is in this profile's space, and `newer` is the same walk in a newer model's."""
+    def taught(
+        self, lesson: Prototypes | None, newer: Template | None = None, to_move: int = STRETCHES_TO_MOVE
+    ) -> "Profile":
+        """`lesson` is in this profile's space, and `newer` is the same walk in a newer model's.
+
+        The profile moves there once that holds `to_move` stretches on the leg.
+        """
         known = self.prototypes
         # The first lesson pins what it finds. Half of the room stays free, to learn in.
         known = replace(known, pinned=known.pinned or min(len(known), most_prototypes(known.size) // 2))
@@ -105,7 +110,7 @@ class Profile:
         gathered = newer.prototypes
         if self.upgrade and self.upgrade.space_id == newer.space_id:
             gathered = self.upgrade.prototypes.joined(gathered)
-        if gathered.stretches(CARRIES.index(Carry.LEG)) < STRETCHES_TO_MOVE:
+        if gathered.stretches(CARRIES.index(Carry.LEG)) < to_move:
             return replace(
                 learned, upgrade=Template(newer.space_id, gathered.condensed(MAX_UPGRADE_PROTOTYPES))
             )
