@@ -1,21 +1,9 @@
 #include "walking.h"
 
-#define RATE_TOLERANCE_HZ 0.5 /* a sensor set to 18 Hz measures a little under it */
-
 ga_walker ga_walker_in(ga_arena *arena, const gaitauth_model *model, size_t borrowed) {
     ga_walker walker = {.stream = ga_stream_in(arena, 1), .most_s = GA_INFINITY};
     walker.observer = ga_observer_in(arena, model, borrowed);
     return walker;
-}
-
-/* By the mean rate outside gaps. */
-static bool is_too_slow(const gaitauth_samples *recording) {
-    double steps = 0, covered_s = 0;
-    for (size_t i = 1; i < recording->count; i++) {
-        double step_s = recording->time_s[i] - recording->time_s[i - 1];
-        if (step_s > 0 && step_s <= GA_MAX_STEP_S) steps++, covered_s += step_s;
-    }
-    return steps < (GA_MIN_RATE_HZ - RATE_TOLERANCE_HZ) * covered_s;
 }
 
 static void take_window(void *context, const ga_window *window) {
@@ -39,7 +27,7 @@ gaitauth_status ga_walk_through(ga_walker *walker, const gaitauth_model *model,
     ga_observer_restart(&walker->observer);
     walker->windows = 0, walker->walking_s = 0, walker->last_end_s = -GA_INFINITY;
     GA_TRY(ga_stream_check(walker->stream, recording, &(double){0}));
-    if (!is_too_slow(recording)) ga_stream_push(walker->stream, recording, take_window, walker);
+    ga_stream_push_whole(walker->stream, recording, take_window, walker);
     return ga_observer_status(&walker->observer);
 }
 

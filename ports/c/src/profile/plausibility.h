@@ -1,14 +1,13 @@
-/* Whether a walk is fit to be learned: from sound sensors, and of a human.
+/* Whether a walk is fit to be learned: from a sound accelerometer, and of a human.
  * A broken sensor makes everybody's walk look alike, so a profile that learned from one lets strangers in. */
 #ifndef GA_PLAUSIBILITY_H
 #define GA_PLAUSIBILITY_H
 
 #include "../signal/windows.h"
 
-/* Sums over a walk's windows. All but the two counts are of natural logarithms. */
+/* Sums over a walk's windows. All but the count are of natural logarithms. */
 typedef struct {
     double windows, regularity, structure[GA_AXES], variance[GA_AXES];
-    double gyro_windows, turn, gravity, over_smaller, over_larger;
 } ga_traits;
 
 ga_traits ga_traits_of(const ga_window *window);

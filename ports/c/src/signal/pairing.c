@@ -25,7 +25,7 @@ static void enqueue(ga_pairer *pairer, ga_reading reading, bool gyro) {
 }
 
 /* Interpolates between the gyroscope's readings either side, leaving zeros in a gap or where `after` is NULL.
- */
+ * Across a long step the reading is held, so that a slow sensor shows. */
 static void release(const ga_pairer *pairer, ga_reading acc, const ga_reading *after, ga_sample_sink sink,
                     void *context) {
     const ga_reading *before = &pairer->passed_gyro;
@@ -33,7 +33,8 @@ static void release(const ga_pairer *pairer, ga_reading acc, const ga_reading *a
     if (after && after->time_s == acc.time_s) {
         memcpy(sample.values + GA_AXES, after->axes, sizeof after->axes);
     } else if (after && before->time_s <= acc.time_s && after->time_s - before->time_s <= GA_MAX_STEP_S) {
-        float share = (float)((acc.time_s - before->time_s) / (after->time_s - before->time_s));
+        double step_s = after->time_s - before->time_s;
+        float share = step_s > 1 / GA_SLOWEST_HZ ? 0 : (float)((acc.time_s - before->time_s) / step_s);
         for (int axis = 0; axis < GA_AXES; axis++)
             sample.values[GA_AXES + axis] =
                 before->axes[axis] + share * (after->axes[axis] - before->axes[axis]);

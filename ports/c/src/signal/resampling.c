@@ -3,11 +3,12 @@
 #define CUTOFF_HZ 19.0
 #define MARGIN_S ((double)GA_MARGIN / GA_RATE_HZ)
 #define REACH_S ((double)(GA_HOP - 1 + GA_MARGIN) / GA_RATE_HZ) /* from a block's start to its last input */
-#define RATE_SLACK 0.85      /* one block may fall this far below the least mean rate */
+#define BURST_STEP_S 0.045                                      /* a step between bursts is over this, */
+#define BURST_STEP_RATIO 1.8                                    /* and over this many mean steps */
 #define TOLERANCE_S 1e-5     /* keeps rounding in the stamps from changing which samples a block uses */
 #define NOT_SECONDS_STEP 2.0 /* lone samples this far apart have stamps in milliseconds or less */
 
-enum { BARREN_STRETCHES = 4 }; /* so many in a row are a fault, and no mere gap */
+enum { BARREN_STRETCHES = 2 }; /* so many in a row are a fault, and no mere gap */
 enum { LANES = 8 };            /* the channels, padded to a whole number of vectors */
 enum { RECENT_POINTS = 128 };  /* of the fine grid, in a ring */
 _Static_assert(RECENT_POINTS > 2 * GA_MARGIN * GA_MAX_OVERSAMPLING, "the ring spans the filter");
@@ -95,13 +96,41 @@ static void keep(ga_resampler *resampler, const ga_sample *sample, bool ends_blo
         mean->values[channel] += (float)share * (sample->values[channel] - mean->values[channel]);
 }
 
+/* While the stretches stay barren, says so about once a window. */
 static gaitauth_reason note_gap(ga_resampler *resampler, double resumed_s) {
-    resampler->barren = resampler->blocks_done * GA_HOP < GA_WINDOW ? resampler->barren + 1 : 0;
-    if (resampler->barren < BARREN_STRETCHES) return GAITAUTH_REASON_NONE;
-    resampler->barren = 0;
+    if (resampler->blocks_done * GA_HOP >= GA_WINDOW)
+        resampler->barren = 0;
+    else
+        resampler->barren += resampler->barren < BARREN_STRETCHES;
+    if (resampler->barren == 1) resampler->barren_since_s = resampler->origin_s;
+    if (resampler->barren < BARREN_STRETCHES || resumed_s - resampler->barren_since_s < GA_WINDOW_S)
+        return GAITAUTH_REASON_NONE;
+    resampler->barren_since_s = resumed_s;
     if (resampler->last_s > resampler->origin_s) return GAITAUTH_REASON_GAPS;
     return resumed_s - resampler->origin_s < NOT_SECONDS_STEP ? GAITAUTH_REASON_RATE_TOO_SLOW
                                                               : GAITAUTH_REASON_WRONG_TIME_SCALE;
+}
+
+/* Fills the block from the kept samples, or says why their stamps cannot make one. */
+static gaitauth_reason make_block(ga_resampler *resampler, ga_block *block) {
+    const ga_sample *first = resampler->kept, *last = first + resampler->count - 1;
+    double span_s = last->time_s - first->time_s, rate_hz = (double)(resampler->count - 1) / span_s;
+    if (!(rate_hz >= GA_SLOWEST_HZ)) return GAITAUTH_REASON_RATE_TOO_SLOW;
+    double long_s = ga_max(BURST_STEP_S, BURST_STEP_RATIO / rate_hz), between_bursts_s = 0;
+    int acc_changes = 0, gyro_changes = 0;
+    for (const ga_sample *each = first; each < last; each++) {
+        const float *now = each->values, *next = each[1].values;
+        if (each[1].time_s - each->time_s > long_s) between_bursts_s += each[1].time_s - each->time_s;
+        acc_changes += next[0] != now[0] || next[1] != now[1]; /* two axes show a new reading */
+        gyro_changes += next[4] != now[4] || next[5] != now[5];
+    }
+    if (between_bursts_s > span_s / 2) return GAITAUTH_REASON_BUNCHED_STAMPS;
+    block->acc_held = acc_changes < GA_SLOWEST_HZ * span_s;
+    block->gyro_held = gyro_changes < GA_SLOWEST_HZ * span_s;
+    int oversampling = (int)ga_clamp(rate_hz / GA_RATE_HZ + 0.75, GA_MIN_OVERSAMPLING, GA_MAX_OVERSAMPLING);
+    if (oversampling != resampler->oversampling) design_filter(resampler, oversampling);
+    resample(resampler, block);
+    return GAITAUTH_REASON_NONE;
 }
 
 bool ga_resampler_add(ga_resampler *resampler, const ga_sample *sample, ga_block *block, ga_stall *stall) {
@@ -118,18 +147,9 @@ bool ga_resampler_add(ga_resampler *resampler, const ga_sample *sample, ga_block
     resampler->last_s = sample->time_s;
     if (!complete) return false;
 
-    double rate_hz = (double)(resampler->count - 1) / (sample->time_s - resampler->kept[0].time_s);
-    bool usable = rate_hz >= RATE_SLACK * GA_MIN_RATE_HZ;
-    if (usable) {
-        int oversampling =
-            (int)ga_clamp(rate_hz / GA_RATE_HZ + 0.75, GA_MIN_OVERSAMPLING, GA_MAX_OVERSAMPLING);
-        if (oversampling != resampler->oversampling) design_filter(resampler, oversampling);
-        block->start_s = start_s;
-        resample(resampler, block);
-    } else {
-        *stall = (ga_stall){start_s + GA_HOP_S, GAITAUTH_REASON_RATE_TOO_SLOW};
-    }
+    block->start_s = start_s;
+    *stall = (ga_stall){start_s + GA_HOP_S, make_block(resampler, block)};
     resampler->blocks_done++;
     drop_used(resampler);
-    return usable;
+    return !stall->reason;
 }

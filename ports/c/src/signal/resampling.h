@@ -17,6 +17,7 @@ enum {
 typedef struct {
     double start_s;
     float samples[GA_HOP * GA_CHANNELS];
+    bool acc_held, gyro_held; /* whether the values changed too seldom, whatever their stamps said */
 } ga_block;
 
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct {
 typedef struct {
     ga_sample kept[GA_KEPT_SAMPLES];
     size_t count;
-    double last_s, origin_s, blocks_done;
+    double last_s, origin_s, blocks_done, barren_since_s;
     int barren;       /* stretches in a row that were too short for a window */
     double allowance; /* how many more samples may be kept apart just now */
     double averaged;  /* how many the newest kept one stands for */

@@ -136,3 +136,18 @@ void ga_stream_push(ga_stream *stream, const gaitauth_samples *samples, ga_windo
         tick(&to, samples->time_s[row]);
     }
 }
+
+static void ignore(void *context, const ga_window *window) {
+    (void)context, (void)window;
+}
+
+void ga_stream_push_whole(ga_stream *stream, const gaitauth_samples *recording, ga_window_sink sink,
+                          void *context) {
+    if (recording->gyro) {
+        ga_stream_push(stream, recording, ignore, NULL);
+        gaitauth_reason fault = stream->windower.gyroscope.first_fault;
+        ga_stream_restart(stream, -GA_INFINITY);
+        stream->windower.known_gyro_fault = fault;
+    }
+    ga_stream_push(stream, recording, sink, context);
+}

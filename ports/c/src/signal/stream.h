@@ -35,4 +35,9 @@ const double *ga_stream_first_new(const ga_stream *stream, const gaitauth_sample
 /* Takes a chunk that has been checked. */
 void ga_stream_push(ga_stream *stream, const gaitauth_samples *samples, ga_window_sink sink, void *context);
 
+/* Takes a checked recording on a stream that has just restarted. A gyroscope that is found to disagree is
+ * left out of all its windows. */
+void ga_stream_push_whole(ga_stream *stream, const gaitauth_samples *recording, ga_window_sink sink,
+                          void *context);
+
 #endif

@@ -1,20 +1,24 @@
 #include "windows.h"
 
-#define MIN_MOTION 0.2  /* (m/s²)², summed over the axes */
-#define MIN_GRAVITY 5.0 /* outside this range, the unit is wrong or gravity was taken out */
+#define MIN_MOTION 0.2   /* (m/s²)², summed over the axes */
+#define BRISK_MOTION 1.0 /* even a slow walk is brisk */
+#define MIN_GRAVITY 5.0  /* outside this range, the unit is wrong or gravity was taken out */
 #define MAX_GRAVITY 15.0
 #define MIN_GRAVITY_G 0.7 /* what a stream in g looks like */
 #define MAX_GRAVITY_G 1.3
 #define MAX_MOTION_G 3.0
-#define MIN_AXIS_VARIANCE 1e-6  /* an axis that varies less during motion is stuck */
-#define MIN_AXIS_SHARE 0.004    /* of the motion; an axis with less gives only noise */
-#define QUIET_BLOCKS 4          /* a phone slid on a desk has a quiet axis too, but not for this long */
-#define FROZEN_VARIANCE 1e-9    /* even on a desk, a working sensor's noise is more */
-#define MAX_GYRO_VARIANCE 100.0 /* (rad/s)²; more is a fault, or deg/s */
+#define MIN_AXIS_SHARE 0.004 /* of the motion; an axis with less is stuck, or gives only noise */
+#define QUIET_BLOCKS 4       /* a phone slid on a desk has a quiet axis too, but not for this long */
+#define FROZEN_VARIANCE 1e-9 /* even on a desk, a working sensor's noise is more, unless it is rounded away  \
+                              */
+#define ROUNDING_MS2 0.1f    /* as Chromium rounds */
+#define MAX_STILL_TURN 0.01  /* (rad/s)², summed over the axes */
+#define MIN_GYRO_VARIANCE 1e-6 /* (rad/s)²; an axis with less is stuck, with more in deg/s */
+#define MAX_GYRO_VARIANCE 100.0
 
 void ga_windower_reset(ga_windower *windower) {
+    memset(windower, 0, sizeof *windower);
     windower->previous.start_s = -GA_INFINITY;
-    windower->quiet_axis = windower->quiet_blocks = 0;
 }
 
 void ga_drop_gyro(float *samples) {
@@ -22,75 +26,107 @@ void ga_drop_gyro(float *samples) {
         memset(samples + row * GA_CHANNELS + GA_AXES, 0, GA_AXES * sizeof(float));
 }
 
-void ga_moments(const float *samples, size_t count, float means[GA_CHANNELS], float variances[GA_CHANNELS]) {
-    for (size_t channel = 0; channel < GA_CHANNELS; channel++) {
-        float sum = 0, squares = 0;
-        for (size_t row = 0; row < count; row++) sum += samples[row * GA_CHANNELS + channel];
-        means[channel] = sum / (float)count;
-        for (size_t row = 0; row < count; row++) {
-            float centred = samples[row * GA_CHANNELS + channel] - means[channel];
-            squares += centred * centred;
-        }
-        variances[channel] = squares / (float)count;
-    }
+/* Whether constant readings are those of a still phone whose noise is rounded away. */
+static bool is_rounded_rest(const float *means, const float *variances) {
+    for (int axis = 0; axis < GA_AXES; axis++)
+        if (ga_abs(means[axis] / ROUNDING_MS2 - ga_round(means[axis] / ROUNDING_MS2)) >= 0.01) return false;
+    return ga_sum_of_axes(variances + GA_AXES) < MAX_STILL_TURN;
 }
 
-static gaitauth_reason why_shut(double gravity, double motion, double least) {
-    if (motion > MIN_MOTION && least <= MIN_AXIS_VARIANCE) return GAITAUTH_REASON_DEAD_SENSOR;
-    if (gravity > MIN_GRAVITY && gravity < MAX_GRAVITY && motion > MIN_MOTION) return GAITAUTH_REASON_NONE;
+static gaitauth_reason why_shut(const float *means, const float *variances, bool is_held) {
+    double gravity = ga_sqrt(ga_dot(means, means, GA_AXES)), motion = ga_sum_of_axes(variances);
+    if (gravity > MIN_GRAVITY && gravity < MAX_GRAVITY && motion > MIN_MOTION) {
+        if (!is_held) return GAITAUTH_REASON_NONE;
+        /* Rounded readings of a gentle motion repeat too. */
+        return motion > BRISK_MOTION ? GAITAUTH_REASON_RATE_TOO_SLOW : GAITAUTH_REASON_NOT_WALKING;
+    }
     if (gravity >= MAX_GRAVITY ||
         (gravity > MIN_GRAVITY_G && gravity < MAX_GRAVITY_G && motion < MAX_MOTION_G))
         return GAITAUTH_REASON_WRONG_UNIT;
-    if (motion < FROZEN_VARIANCE) return GAITAUTH_REASON_DEAD_SENSOR;
-    return gravity > MIN_GRAVITY ? GAITAUTH_REASON_REST : GAITAUTH_REASON_NO_GRAVITY;
+    if (gravity <= MIN_GRAVITY)
+        return motion < FROZEN_VARIANCE ? GAITAUTH_REASON_DEAD_SENSOR : GAITAUTH_REASON_NO_GRAVITY;
+    bool is_frozen = motion < FROZEN_VARIANCE && !is_rounded_rest(means, variances);
+    return is_frozen ? GAITAUTH_REASON_DEAD_SENSOR : GAITAUTH_REASON_REST;
 }
 
-static gaitauth_reason inspect_accelerometer(ga_windower *windower, const float *means,
-                                             const float *variances) {
+/* The axis that varies most, or with a `sign` of -1 least. */
+static int extreme_axis(const float *variances, float sign) {
     int axis = 0;
-    for (int other = 1; other < GA_AXES; other++) axis = variances[other] < variances[axis] ? other : axis;
-    double least = variances[axis], motion = (double)variances[0] + variances[1] + variances[2];
-    if (motion > MIN_MOTION && least > MIN_AXIS_VARIANCE && least < MIN_AXIS_SHARE * motion) {
-        if (axis != windower->quiet_axis) windower->quiet_blocks = 0;
-        windower->quiet_axis = axis;
-        windower->quiet_blocks += windower->quiet_blocks < QUIET_BLOCKS;
-        return windower->quiet_blocks == QUIET_BLOCKS ? GAITAUTH_REASON_DEAD_SENSOR
-                                                      : GAITAUTH_REASON_NOT_WALKING;
-    }
-    windower->quiet_blocks = 0;
-    return why_shut(ga_sqrt(ga_dot(means, means, GA_AXES)), motion, least);
+    for (int other = 1; other < GA_AXES; other++)
+        if (sign * variances[other] > sign * variances[axis]) axis = other;
+    return axis;
 }
 
-static bool gyro_is_usable(const ga_block *block, const float *variances) {
+static gaitauth_reason why_too_quiet(ga_windower *windower, const float *variances) {
+    int axis = extreme_axis(variances, -1);
+    double motion = ga_sum_of_axes(variances);
+    bool is_quiet = motion > MIN_MOTION && variances[axis] < MIN_AXIS_SHARE * motion;
+    if (!is_quiet || axis != windower->quiet_axis) windower->quiet_blocks = 0;
+    if (!is_quiet) return GAITAUTH_REASON_NONE;
+    windower->quiet_axis = axis;
+    windower->quiet_blocks += windower->quiet_blocks < QUIET_BLOCKS;
+    return windower->quiet_blocks == QUIET_BLOCKS ? GAITAUTH_REASON_DEAD_SENSOR : GAITAUTH_REASON_NOT_WALKING;
+}
+
+static ga_inspection inspect_gyroscope(const ga_block *block, const float *variances) {
+    int liveliest = extreme_axis(variances, 1);
     /* After the filter, an exact zero is left only where the gyroscope gave nothing. */
     for (int row = 0; row < GA_HOP; row++)
-        if (block->samples[row * GA_CHANNELS + GA_AXES] == 0) return false;
-    for (int channel = GA_AXES; channel < GA_CHANNELS; channel++)
-        if (!(variances[channel] > MIN_AXIS_VARIANCE && variances[channel] < MAX_GYRO_VARIANCE)) return false;
-    return true;
+        if (block->samples[row * GA_CHANNELS + GA_AXES + liveliest] == 0) return (ga_inspection){0};
+    ga_inspection found = {.has_gyro = true};
+    if (variances[extreme_axis(variances, -1)] <= MIN_GYRO_VARIANCE)
+        found.gyro_fault = GAITAUTH_REASON_GYROSCOPE_DISAGREES;
+    else if (variances[liveliest] >= MAX_GYRO_VARIANCE)
+        found.gyro_fault = GAITAUTH_REASON_WRONG_GYROSCOPE_SCALE;
+    else if (block->gyro_held)
+        found.gyro_fault = GAITAUTH_REASON_SLOW_GYROSCOPE;
+    return found;
+}
+
+static ga_inspection inspect(ga_windower *windower) {
+    const ga_block *block = &windower->block;
+    float means[GA_CHANNELS], variances[GA_CHANNELS];
+    ga_moments(block->samples, GA_HOP, means, variances);
+    ga_inspection found = {.reason = why_too_quiet(windower, variances)};
+    if (!found.reason) found.reason = why_shut(means, variances, block->acc_held);
+    if (!found.reason) found = inspect_gyroscope(block, variances + GA_AXES);
+    if (found.has_gyro && ga_sum_of_axes(variances) > BRISK_MOTION)
+        ga_check_gyroscope(&windower->gyroscope, block->samples);
+    else
+        windower->gyroscope.count = 0;
+    return found;
+}
+
+static void open_window(ga_windower *windower, ga_inspection first, ga_inspection second, ga_window *window) {
+    memcpy(windower->samples, windower->previous.samples, sizeof windower->block.samples);
+    memcpy(windower->samples + GA_HOP * GA_CHANNELS, windower->block.samples, sizeof windower->block.samples);
+    window->samples = windower->samples;
+    if (first.has_gyro && second.has_gyro) {
+        const gaitauth_reason faults[] = {first.gyro_fault, second.gyro_fault, windower->gyroscope.fault,
+                                          windower->known_gyro_fault};
+        for (size_t i = 0; i < GA_COUNT(faults) && !window->gyro_fault; i++) window->gyro_fault = faults[i];
+        window->has_gyro = !window->gyro_fault;
+    }
+    if (!window->has_gyro) ga_drop_gyro(windower->samples);
 }
 
 bool ga_windower_add(ga_windower *windower, ga_window *window) {
     const ga_block *block = &windower->block;
-    float means[GA_CHANNELS], variances[GA_CHANNELS];
-    ga_moments(block->samples, GA_HOP, means, variances);
-    gaitauth_reason reason = inspect_accelerometer(windower, means, variances);
-    bool has_gyro = gyro_is_usable(block, variances);
     bool follows = ga_abs(block->start_s - windower->previous.start_s - GA_HOP_S) < 0.5 / GA_RATE_HZ;
+    if (!follows) windower->gyroscope.count = 0;
+    ga_inspection first = windower->previous_inspection, second = inspect(windower);
 
     *window = (ga_window){.end_s = block->start_s + GA_HOP_S};
-    if (follows && (reason || windower->previous_reason)) {
-        /* One odd block may be a phone that is turned over, so a cause counts only if both show it. */
-        window->reason = reason == windower->previous_reason ? reason : GAITAUTH_REASON_NOT_WALKING;
+    if (follows && (first.reason || second.reason)) {
+        /* One odd block may be a phone that is turned over, so rest or a fault counts only if both show one.
+         */
+        bool agreed = first.reason == second.reason ||
+                      (gaitauth_reason_advice(first.reason) && gaitauth_reason_advice(second.reason));
+        window->reason = agreed ? second.reason : GAITAUTH_REASON_NOT_WALKING;
     } else if (follows) {
-        memcpy(windower->samples, windower->previous.samples, sizeof block->samples);
-        memcpy(windower->samples + GA_COUNT(block->samples), block->samples, sizeof block->samples);
-        window->samples = windower->samples;
-        window->has_gyro = has_gyro && windower->previous_has_gyro;
-        if (!window->has_gyro) ga_drop_gyro(windower->samples);
+        open_window(windower, first, second, window);
     }
     windower->previous = *block;
-    windower->previous_reason = reason;
-    windower->previous_has_gyro = has_gyro;
+    windower->previous_inspection = second;
     return follows;
 }

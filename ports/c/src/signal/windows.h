@@ -2,6 +2,7 @@
 #ifndef GA_WINDOWS_H
 #define GA_WINDOWS_H
 
+#include "gyroscope.h"
 #include "resampling.h"
 
 typedef struct {
@@ -12,13 +13,20 @@ typedef struct {
     gaitauth_reason gyro_fault; /* why a gyroscope was left out of the samples */
 } ga_window;
 
+/* What a block shows. `reason` is why the accelerometer shuts the gate. */
+typedef struct {
+    gaitauth_reason reason, gyro_fault;
+    bool has_gyro;
+} ga_inspection;
+
 typedef struct {
     ga_block block; /* the next one, for the resampler to fill */
     float samples[GA_WINDOW * GA_CHANNELS];
     ga_block previous;
-    gaitauth_reason previous_reason;
-    bool previous_has_gyro;
+    ga_inspection previous_inspection;
     int quiet_axis, quiet_blocks;
+    ga_gyroscope_check gyroscope;
+    gaitauth_reason known_gyro_fault; /* of a whole recording, from an earlier pass */
 } ga_windower;
 
 void ga_windower_reset(ga_windower *windower);
@@ -28,8 +36,5 @@ bool ga_windower_add(ga_windower *windower, ga_window *window);
 
 /* Leaves a window's samples as a phone with no gyroscope gives them. */
 void ga_drop_gyro(float *samples);
-
-/* Each channel's mean and variance over `count` samples. */
-void ga_moments(const float *samples, size_t count, float means[GA_CHANNELS], float variances[GA_CHANNELS]);
 
 #endif
