@@ -2,28 +2,23 @@ import json
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaitauth import GaitAuthError, State, identify, load_model
+from gaitauth import Authenticator, GaitAuthError, State, enroll, identify, load_model
 from gaitauth.cli import main
-from gaitauth.datasets import Dataset, Placement, Take
-from gaitauth.runtime.decision.trust import Trust, window_evidence
+from gaitauth.datasets import Dataset, Placement, Take, load_dataset
+from gaitauth.runtime.decision.trust import Trust
 from gaitauth.runtime.model.calibration import Line, Preset, Scoring
-from gaitauth.training.calibration import (
-    UNFITTED,
-    Budget,
-    calibrate,
-    false_rejections,
-    fit_line,
-    fit_presets,
-    groups_of,
-    replay,
-)
-from gaitauth.training.calibration.presets import least_threshold, within_budget
+from gaitauth.training.calibration import UNFITTED, Budget, calibrate, groups_of
+from gaitauth.training.calibration.lines import fit_line
+from gaitauth.training.calibration.margins import least_threshold
+from gaitauth.training.calibration.replay import replayed
+from gaitauth.training.calibration.trials import embed_group, trials_of
 from tests.streams import OWNER, THIEF
 from tests.training.planted import LEG, TRUNK, planted_model, planted_people
 
@@ -36,31 +31,53 @@ def test_the_fitted_line_is_the_true_likelihood_ratio():
     assert (line.slope, line.neutral) == pytest.approx((0.4 / 0.2**2, 0.3), rel=0.05)
 
 
-def test_false_rejections_are_counted_once_per_confirmation():
-    assert false_rejections([np.full((50, 1), 9.0)], PRESET) == 0
-    assert false_rejections([np.full((22, 1), -9.0)], PRESET) == 2  # two windows, the grace, then four
-    assert false_rejections([np.full(19, -9.0)], PRESET, Scoring(unclear_weight=0.1), [np.zeros(19)]) == 0
+def states_of(evidence, preset, logged_in):
+    accepted, rejected = (each[:, 0] for each in replayed(evidence, preset, logged_in=logged_in))
+    return np.select([accepted, rejected], ["accepted", "rejected"], "unknown").tolist()
 
 
 @given(st.integers(0, 10_000), st.booleans())
-def test_the_replay_decides_as_the_runtime_does(seed, warm):
-    llrs, trust = np.random.default_rng(seed).normal(-0.5, 5, (40, 1)), Trust(1, PRESET)
-    scoring, clarity = Scoring(unclear_weight=0.1), np.random.default_rng(seed).random((40, 1))
-    if warm:
-        trust.accept(0)
-    for evidence, level in zip(
-        window_evidence(llrs, PRESET, scoring, clarity),
-        replay.levels(llrs, PRESET.ceiling * warm, PRESET, scoring, clarity),
-        strict=True,
+def test_the_replay_decides_as_the_two_tests_do(seed, logged_in):
+    evidence, trust, states = np.random.default_rng(seed).normal(-0.3, 3, (2, 60, 1)), Trust(1, PRESET), []
+    for window in range(60):
+        if trust.state is State.REJECTED or (logged_in and not window):
+            trust.accept(0)
+        trust.add(*evidence[:, window])
+        states.append(trust.state)
+    assert states_of(evidence, PRESET, logged_in) == states
+
+
+def test_real_walks_replay_as_an_authenticator_follows_them(model, real_data):
+    # A stream tries the mirror only when it needs to, and the replay always does.
+    model = model.recalibrated(model.calibration, replace(model.scoring, mirror_penalty=None))
+    dataset = load_dataset("motionsense", real_data / "data/gait", lambda person: int(person) <= 4)
+    people = {who: ([takes[-2].recording], [takes[-1].recording]) for who, takes in dataset.people.items()}
+    profiles, preset = (
+        [enroll(model, first) for first, _ in people.values()],
+        model.calibration.presets["balanced"],
+    )
+    seen = set()
+    for trial, (_, [walk]) in zip(
+        [each for each in trials_of(model, embed_group(model, people)) if each.as_recorded],
+        people.values(),
+        strict=False,
     ):
-        trust.add(evidence)
-        assert level == pytest.approx(-np.inf if trust.state is State.REJECTED else trust.levels)
+        for column, profile in enumerate(profiles):
+            decisions = Authenticator(model, profile).push(walk.time_s, walk.acc, walk.gyro)
+            states = [each.state for each in decisions if each.walking]
+            until = states.index("rejected") + 1 if "rejected" in states else None
+            evidence = trial.evidence(model, preset)[..., [column]]
+            assert states_of(evidence, preset, False)[:until] == states[:until]
+            seen.update(states)
+    assert seen == set(State)
 
 
-def test_a_laxer_preset_never_gets_less_bias():
-    stumbles = np.concatenate([np.full((40, 1), 9.0), np.full((14, 1), -3.6)] * 5)
-    presets = fit_presets([stumbles], hours=1.0)
-    assert [each.bias for each in presets.values()] == [0.0, 0.875, 0.875]
+def test_a_bundle_of_an_earlier_format_gains_the_current_rules():
+    model = planted_model()
+    old = model.recalibrated(model.calibration, Scoring.from_json({"profile_weight": 0, "probe_weight": 0}))
+    fit = calibrate(old, planted_people(6, LEG))
+    assert (old.scoring.steadiness_weight, fit.model.scoring) == (0, Scoring())
+    assert fit.calibration.presets == load_model().calibration.presets and fit.before
 
 
 def test_one_person_is_too_few(model):
@@ -107,16 +124,21 @@ def test_a_budget_of_strangers_holds_for_identify_and_a_cold_start():
     loose, tight = (calibrate(model, people, budget=Budget(strangers_accepted=x)).after for x in (0.2, 0.01))
     assert max(tight.strangers_accepted, tight.cold_start_accepts) <= 0.01
     assert 0.19 < loose.strangers_accepted <= 0.2
-    assert loose.owners_rejected < tight.owners_rejected
+    assert loose.walking_accepted >= tight.walking_accepted
+    assert loose.owners_unknown + loose.owners_rejected < tight.owners_unknown + tight.owners_rejected
 
 
-def test_a_budget_of_false_rejections_takes_the_least_bias_that_meets_it():
-    stumbles = np.concatenate([np.full(40, 9.0), np.full(14, -3.6)] * 5)
-    walks = replay.Replay([stumbles], np.full((45, 10), -1.0), Scoring(), 3600 / len(stumbles))
-    biases = [within_budget(UNFITTED.presets, walks, Budget(x))["balanced"].bias for x in (0, 5)]
-    assert biases[1] < biases[0] == 0.875
-    with pytest.raises(GaitAuthError, match="within 0 an hour with strangers accepted within 1"):
-        within_budget(UNFITTED.presets, walks, Budget(0, 0.01))
+def test_a_budget_of_false_rejections_moves_only_the_test_to_reject():
+    model, people = planted_model(), planted_people(10, LEG)
+    people["stumbler"] = (people.pop(next(iter(people)))[0], next(iter(people.values()))[1])
+    with pytest.raises(GaitAuthError, match=r"would get away.*Allow more false rejections"):
+        calibrate(model, people, budget=Budget(0))
+    loose, usual = calibrate(model, people, budget=Budget(1000)), calibrate(model, people)
+    assert (
+        loose.model.scoring.reject_margin == 0 and usual.model.scoring.reject_margin > Scoring().reject_margin
+    )
+    assert loose.model.scoring.accept_margin == usual.model.scoring.accept_margin
+    assert loose.after.false_rejections >= usual.after.false_rejections > 0
 
 
 @given(st.lists(st.floats(-20, 20), min_size=1), st.floats(0, 0.49))

@@ -2,20 +2,6 @@
 
 from gaitauth.training.calibration.assessment import Assessment
 from gaitauth.training.calibration.fitting import SCORING, UNFITTED, Fit, calibrate, groups_of
-from gaitauth.training.calibration.lines import fit_line
-from gaitauth.training.calibration.presets import PRESETS, Budget, fit_presets
-from gaitauth.training.calibration.replay import false_rejections
+from gaitauth.training.calibration.margins import Budget
 
-__all__ = [
-    "PRESETS",
-    "SCORING",
-    "UNFITTED",
-    "Assessment",
-    "Budget",
-    "Fit",
-    "calibrate",
-    "false_rejections",
-    "fit_line",
-    "fit_presets",
-    "groups_of",
-]
+__all__ = ["SCORING", "UNFITTED", "Assessment", "Budget", "Fit", "calibrate", "groups_of"]

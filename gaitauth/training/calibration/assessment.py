@@ -7,14 +7,13 @@ import numpy as np
 
 from gaitauth.evaluation import metrics
 from gaitauth.runtime.errors import InputError
-from gaitauth.runtime.model.calibration import Calibration
 from gaitauth.runtime.model.model import Model
-from gaitauth.training.calibration.presets import USUAL, Budget
+from gaitauth.training.calibration.margins import Budget
 from gaitauth.training.calibration.replay import Replay
-from gaitauth.training.calibration.trials import Trial
+from gaitauth.training.calibration.trials import Trial, probes
 
 ENOUGH_PEOPLE = 10
-_FEWEST_CAUGHT = 0.5
+_FEWEST_CAUGHT = 0.25  # in a hand, where a walk says little, most thieves are only unknown
 _EVENTS_TO_TRUST = 3  # with none seen in n trials, the rate may still be 3 / n
 _ADVICE = (
     "Each person's first recording is tried against their others: check that a folder holds one person, with "
@@ -25,7 +24,9 @@ _ADVICE = (
 SHARES = {
     "eer": ("Equal error rate", 1, 0.02),
     "strangers_accepted": ("Strangers accepted", 1, 0.02),
+    "owners_unknown": ("Owners unknown", 1, 0.05),
     "owners_rejected": ("Owners rejected", 1, 0.05),
+    "walking_accepted": ("Owners' walking accepted", -1, 0.05),
     "thieves_caught": ("Thieves caught in 30 s", -1, 0.05),
     "cold_start_accepts": ("Strangers accepted from a cold start", 1, 0.02),
 }
@@ -33,7 +34,7 @@ SHARES = {
 
 @dataclass(frozen=True)
 class Assessment:
-    """The first three shares are of 10 s probes, as `identify` answers. The rest is under the balanced preset."""
+    """The first four shares are of 10 s probes, as `identify` answers. The rest is under the balanced preset."""
 
     people: int
     owner_probes: int
@@ -42,7 +43,9 @@ class Assessment:
     walking_hours: float
     eer: float
     strangers_accepted: float
+    owners_unknown: float
     owners_rejected: float
+    walking_accepted: float
     thieves_caught: float
     cold_start_accepts: float
     false_rejections: int
@@ -52,31 +55,43 @@ class Assessment:
         return self.false_rejections / self.walking_hours
 
 
-def probe_scores(trials: Sequence[Trial], calibration: Calibration) -> tuple[np.ndarray, np.ndarray]:
+def probe_scores(trials: Sequence[Trial], model: Model) -> tuple[np.ndarray, np.ndarray]:
     """The genuine and the impostors' scores."""
-    probes = [(trial.probes(trial.llrs(calibration)), trial.owner) for trial in trials]
+    found = [(probes(trial.llrs(model.calibration)), trial.owner) for trial in trials]
     return (
-        np.concatenate([scores[:, owner] for scores, owner in probes]),
-        np.concatenate([np.delete(scores, owner, axis=1).ravel() for scores, owner in probes]),
+        np.concatenate([scores[:, owner] for scores, owner in found]),
+        np.concatenate([np.delete(scores, owner, axis=1).ravel() for scores, owner in found]),
     )
 
 
+def _owners_rejected(trials: Sequence[Trial], model: Model) -> float:
+    rejected = []
+    for trial in trials:
+        lenient = trial.llrs(model.calibration) + trial.leniency + model.scoring.reject_margin
+        spared = ~trial.familiar | trial.on_unknown_stairs
+        rejected.append(probes(np.where(spared, np.maximum(lenient, 0), lenient))[:, trial.owner] < 0)
+    return float(np.concatenate(rejected).mean())
+
+
 def assess(model: Model, trials: Sequence[Trial]) -> Assessment:
-    calibration, recorded = model.calibration, [trial for trial in trials if trial.as_recorded]
-    genuine, impostor = probe_scores(recorded, calibration)
-    replay = Replay.of(recorded, model, calibration)
-    preset = calibration.presets.get(USUAL) or next(iter(calibration.presets.values()))
+    recorded = [trial for trial in trials if trial.as_recorded]
+    (genuine, impostor), replay = probe_scores(recorded, model), Replay(recorded, model)
+    strangers_accepted, not_accepted = metrics.error_rates(genuine, impostor, model.calibration.match_llr)
+    owners_rejected = min(_owners_rejected(recorded, model), not_accepted)
     return Assessment(
         len({trial.person for trial in recorded}),
         len(genuine),
         len(impostor),
-        replay.thefts.shape[1],
+        replay.thefts,
         replay.hours,
         metrics.eer(genuine, impostor),
-        *metrics.error_rates(genuine, impostor, calibration.match_llr),
-        replay.thieves_caught(preset),
-        replay.cold_accepts(preset),
-        replay.false_rejections(preset),
+        strangers_accepted,
+        not_accepted - owners_rejected,
+        owners_rejected,
+        replay.walking_accepted,
+        replay.thieves_caught,
+        replay.cold_accepts,
+        replay.false_rejections,
     )
 
 
@@ -99,7 +114,7 @@ def require_protection(result: Assessment, budget: Budget) -> None:
     if result.thieves_caught < _FEWEST_CAUGHT:
         advice = _ADVICE if budget.false_rejections_per_hour is None else "Allow more false rejections"
         raise InputError(
-            f"most thieves among these {result.people} people would get away ({_figures(result)}), so no bundle "
+            f"too many thieves among these {result.people} people would get away ({_figures(result)}), so no bundle "
             f"was written. {advice}"
         )
 

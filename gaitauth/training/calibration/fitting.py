@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from gaitauth.datasets import Dataset
 from gaitauth.datasets.catalogue import CATALOGUE
 from gaitauth.evaluation import provenance
 from gaitauth.evaluation.protocols.same_carry import by_placement
 from gaitauth.runtime.errors import InputError
-from gaitauth.runtime.model.calibration import Calibration, Line, Scoring
-from gaitauth.runtime.model.model import Model
+from gaitauth.runtime.model.calibration import Calibration, Line, Preset, Scoring
+from gaitauth.runtime.model.model import Model, load_model
 from gaitauth.runtime.terms import CARRIES
 from gaitauth.training.calibration.assessment import (
     Assessment,
@@ -23,19 +25,16 @@ from gaitauth.training.calibration.assessment import (
 )
 from gaitauth.training.calibration.lessons import fit_same_walker
 from gaitauth.training.calibration.lines import fit_lines, people_by_kind, with_lines, with_stand_ins
-from gaitauth.training.calibration.presets import PRESETS, Budget, fit_presets, least_threshold, within_budget
-from gaitauth.training.calibration.replay import Replay
-from gaitauth.training.calibration.trials import Trial, embed_group, trials_of
+from gaitauth.training.calibration.margins import Budget, least_threshold, with_margins
+from gaitauth.training.calibration.replay import USUAL, Replay
+from gaitauth.training.calibration.trials import Group, Trial, embed_group, trials_of
 from gaitauth.training.people import Walks, enrol_and_probe
 
 People = Mapping[str, Walks]  # by name, or by "set/id" for a public set's people
 
 # What a newly exported bundle starts from. SCORING is for one whose embeddings are whitened, and need no cohort.
-UNFITTED = Calibration(
-    Line(1.0, 0.0), Line(1.0, 0.0), {name: preset for name, (preset, _) in PRESETS.items()}, 1.0, 1.0
-)
+UNFITTED = Calibration(Line(1.0, 0.0), Line(1.0, 0.0), {USUAL: Preset(1.0, 1.0, -1.0, 0.0)}, 1.0, 1.0)
 SCORING = Scoring()
-WHITENED_MATCH_LLR = 2.5  # under SCORING, where other populations lie further from the calibrating one
 _NO_BUDGET = Budget()
 
 
@@ -43,7 +42,7 @@ _NO_BUDGET = Budget()
 class Fit:
     """
     Attributes:
-        false_rejections: By preset, in `walking_hours` replayed with and without the gyroscope.
+        false_rejections: By preset, in `walking_hours` of the owners' replayed walking.
         model: With the new calibration and its record of these people, ready to save.
         before: The starting model on the same people, if there was one and it could try them.
         people_by_carry: For a model that tells the carry; 0 where a carry's lines were not fitted.
@@ -78,40 +77,46 @@ def calibrate(
     started_from: Model | None = None,
     budget: Budget = _NO_BUDGET,
 ) -> Fit:
-    """Fit the lines, the presets and the one-walker test. Raises InputError if the result would protect nobody.
+    """Fit the lines, the margins and the one-walker test. Raises InputError if the result would protect nobody.
 
     `people` may be several groups, whose members are tried only against each other. The result is compared
     with `started_from`, or else with `model` as it was.
     """
     groups = [people] if isinstance(people, Mapping) else people
-    grouped = _trials(model, groups)
+    is_unfitted = model.calibration.plain == UNFITTED.plain
+    is_new = is_unfitted or not model.scoring.steadiness_weight  # or of an earlier format
+    fitted = _with_current_rules(model) if is_new else model
+    embedded = [embed_group(fitted, group) for group in groups]
+    if is_new and fitted.scoring.uses_cohort:
+        fitted = _with_typical_steadiness(fitted, embedded)
+    grouped = list(filter(None, (trials_of(fitted, group) for group in embedded)))
     trials = [trial for group in grouped for trial in group]
     if not trials:
         raise InputError(
             "calibration needs 2 or more people kept out of training, each with 15 s of walking in their first "
             "recording and 8 s in their others (or 35 s in a single one)"
         )
-    is_new = model.calibration.plain == UNFITTED.plain
-    if is_new and not model.scoring.uses_cohort:
-        model = model.recalibrated(replace(model.calibration, match_llr=WHITENED_MATCH_LLR))
-    fitted = _with_lines(model, trials, is_new=is_new)
+    recorded = [trial for trial in trials if trial.as_recorded]
+    fitted = _with_lines(fitted, trials, is_new=is_new)
     require_better_than_chance(assess(fitted, trials))
-    calibration = _with_operating_point(fitted, trials, budget)
-    result = model.recalibrated(replace(calibration, same_walker=fit_same_walker(grouped)))
+    calibration = replace(fitted.calibration, same_walker=fit_same_walker(grouped))
+    if (share := budget.strangers_accepted) is not None:
+        calibration = replace(
+            calibration, match_llr=least_threshold(probe_scores(recorded, fitted)[1], share)
+        )
+    result = with_margins(fitted.recalibrated(calibration), recorded, budget)
     after = assess(result, trials)
     require_protection(after, budget)
 
-    if started_from is None:
-        before = None if is_new else assess(model, trials)
+    if started_from is None and not is_new:
+        before: Assessment | None = assess(model, trials)
     else:
-        earlier = [trial for group in _trials(started_from, groups) for trial in group]
-        before = assess(started_from, earlier) if earlier else None
-    replay = Replay.of(trials, result, calibration)
+        before = None if started_from is None and is_unfitted else _assessed(started_from or model, groups)
     return Fit(
-        result.calibration,
+        calibration,
         after.people,
-        replay.hours,
-        {name: replay.false_rejections(preset) for name, preset in calibration.presets.items()},
+        after.walking_hours,
+        {name: Replay(recorded, result, each).false_rejections for name, each in calibration.presets.items()},
         with_record(result, groups),
         after,
         before,
@@ -120,8 +125,34 @@ def calibrate(
     )
 
 
-def _trials(model: Model, groups: Sequence[People]) -> list[list[Trial]]:
-    return list(filter(None, (trials_of(model, embed_group(model, group)) for group in groups)))
+def _assessed(model: Model, groups: Sequence[People]) -> Assessment | None:
+    trials = [trial for group in groups for trial in trials_of(model, embed_group(model, group))]
+    return assess(model, trials) if trials else None
+
+
+def _with_current_rules(model: Model) -> Model:
+    """The shipped model's weights and levels. A cohort stays in use, and so do presets under other names."""
+    shipped, was = load_model().calibration, model.scoring
+    scoring = replace(
+        SCORING,
+        cohort_neighbours=was.cohort_neighbours,
+        profile_weight=was.profile_weight,
+        probe_weight=was.probe_weight,
+    )
+    presets = shipped.presets | {
+        name: preset for name, preset in model.calibration.presets.items() if name not in shipped.presets
+    }
+    return model.recalibrated(
+        replace(model.calibration, presets=presets, match_llr=shipped.match_llr), scoring
+    )
+
+
+def _with_typical_steadiness(model: Model, groups: Sequence[Group]) -> Model:
+    """Embeddings that are not whitened are all more alike than the default assumes."""
+    walks = [walk for group in groups for sides in group.values() for side in sides for walk in side]
+    measured = [each for walk in walks for each in walk.steadiness.tolist() if each > 0]
+    typical = round(float(np.median(measured or [SCORING.typical_steadiness])), 3)
+    return model.recalibrated(model.calibration, replace(model.scoring, typical_steadiness=typical))
 
 
 def _with_lines(model: Model, trials: list[Trial], *, is_new: bool) -> Model:
@@ -132,21 +163,6 @@ def _with_lines(model: Model, trials: list[Trial], *, is_new: bool) -> Model:
         raise
     lines = with_stand_ins(lines) if is_new else lines
     return model.recalibrated(with_lines(model.calibration, lines, per_carry=model.tells_carry))
-
-
-def _with_operating_point(model: Model, trials: list[Trial], budget: Budget) -> Calibration:
-    calibration = model.calibration
-    replay = Replay.of(trials, model, calibration)
-    presets, match_llr = (
-        fit_presets(replay.owners, replay.hours, model.scoring, calibration.presets, replay.owner_clarity),
-        calibration.match_llr,
-    )
-    recorded = [trial for trial in trials if trial.as_recorded]
-    if budget != _NO_BUDGET:
-        presets = within_budget(presets, Replay.of(recorded, model, calibration), budget)
-    if budget.strangers_accepted is not None:
-        match_llr = least_threshold(probe_scores(recorded, calibration)[1], budget.strangers_accepted)
-    return replace(calibration, presets=presets, match_llr=match_llr)
 
 
 def _people_by_carry(trials: list[Trial]) -> dict[str, int]:

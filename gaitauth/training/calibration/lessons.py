@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaitauth.runtime.model.walking import SHORTEST_PART, Walking
-from gaitauth.runtime.decision.vouching import likeness_of_parts
+from gaitauth.runtime.decision.vouching import SHORTEST_SIDE, likeness_of_parts
+from gaitauth.runtime.model.walking import Walking
 from gaitauth.runtime.profile.prototypes import PLAIN
 from gaitauth.training.calibration.trials import Trial
 
@@ -15,7 +15,7 @@ _WINDOWS = 32
 
 
 def _spliced(walks: list[Walking], rng: np.random.Generator) -> np.ndarray:
-    cut, parts = int(rng.integers(SHORTEST_PART, _WINDOWS - SHORTEST_PART + 1)), []
+    cut, parts = int(rng.integers(SHORTEST_SIDE, _WINDOWS - SHORTEST_SIDE + 1)), []
     for person, length in zip(rng.choice(len(walks), 2, replace=False), (cut, _WINDOWS - cut), strict=True):
         start = rng.integers(max(len(walks[person]) - length, 0) + 1)
         parts.append(walks[person].embeddings[PLAIN, start : start + length])
@@ -30,5 +30,5 @@ def fit_same_walker(groups: Sequence[Sequence[Trial]]) -> float:
         for trial in trials:
             walks.setdefault(trial.person, trial.walk)
         lessons = (_spliced(list(walks.values()), rng) for _ in range(_SPLICES))
-        likenesses += [likeness_of_parts(lesson, len(lesson)) for lesson in lessons]
+        likenesses += [likeness_of_parts(lesson) for lesson in lessons]
     return round(float(np.quantile(likenesses, 1 - _MIXED_LESSONS_LET_THROUGH)), 4)

@@ -1,100 +1,75 @@
-"""The sequential test of a phone with one profile, replayed on scores. It is `Trust`, for many walks at once."""
+"""The two tests of a phone with one profile, replayed on scores. It is `Trust`, for many walks at once."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from gaitauth.runtime.decision.trust import evidence_to_reject
-from gaitauth.runtime.model.calibration import Calibration, Preset, Scoring
+from gaitauth.runtime.model.calibration import Preset
 from gaitauth.runtime.model.model import Model
 from gaitauth.training.calibration.trials import Trial
 
+USUAL = "balanced"
 DEADLINE_S, HORIZON_S = 30.0, 60.0
 
 
-def false_rejections(
-    traces: Iterable[np.ndarray],
-    preset: Preset,
-    scoring: Scoring = Scoring(),
-    clarity: Sequence[np.ndarray] | None = None,
-) -> int:
-    """Replay owners' per-window scores. Each rejection is answered by a confirmation and its grace."""
-    count = 0
-    for number, trace in enumerate(traces):
-        level, grace = 0.0, 0
-        for step in evidence_to_reject(
-            trace.ravel(), preset, scoring, clarity[number] if clarity else 1.0
-        ).tolist():
-            if (grace := grace - 1) < 0:
-                level = min(level + step, preset.ceiling)
-            if level <= preset.reject:
-                count, level, grace = count + 1, preset.ceiling, 16
-    return count
+class States(NamedTuple):
+    """(windows, walks) each: the state after every window. Where neither holds, it is unknown."""
+
+    accepted: np.ndarray
+    rejected: np.ndarray
 
 
-def levels(
-    thefts: np.ndarray, start: float, preset: Preset, scoring: Scoring, clarity: np.ndarray | float = 1.0
-) -> np.ndarray:
-    """(windows, walks) of scores to the level after each window. A rejected walk stays at minus infinity."""
-    level, found = np.full(thefts.shape[1], start), []
-    for step in evidence_to_reject(thefts, preset, scoring, clarity):
-        level = np.minimum(level + step, preset.ceiling)
-        level[level <= preset.reject] = -np.inf
-        found.append(level)
-    return np.array(found)
+def replayed(evidence: np.ndarray, preset: Preset, *, logged_in: bool) -> States:
+    """Take (2, windows, walks) of evidence to accept and to reject. A confirmation answers each rejection."""
+    most_credit = preset.ceiling - preset.reject
+    accepted, rejected = np.empty(evidence.shape, bool)
+    held = np.full(evidence.shape[2], logged_in)
+    credit, standing = most_credit * held, preset.ceiling * held
+    for window, (to_accept, to_reject) in enumerate(zip(*evidence, strict=True)):
+        credit = np.clip(credit + to_accept, 0.0, most_credit)
+        standing = np.minimum(standing + to_reject, preset.ceiling)
+        out = rejected[window] = standing <= preset.reject
+        held = (credit >= preset.accept) | (held & (credit > 0)) | out
+        accepted[window] = held & ~out
+        credit[out], standing[out] = most_credit, preset.ceiling
+    return States(accepted, rejected)
 
 
-@dataclass(frozen=True)
 class Replay:
-    """
-    Attributes:
-        owners: Each owner's scores, a window at a time.
-        thefts: (windows, thefts): a minute of an impostor's walk. A shorter one is repeated to fill it.
-        owner_clarity, theft_clarity: Of the same windows.
-    """
+    """Every owner's walk, and a minute of it against each other profile. A shorter walk is repeated for that."""
 
-    owners: list[np.ndarray]
-    thefts: np.ndarray
-    scoring: Scoring
-    hop_s: float
-    owner_clarity: list[np.ndarray] | None = None
-    theft_clarity: np.ndarray | float = 1.0
-
-    @classmethod
-    def of(
-        cls, trials: Sequence[Trial], model: Model, calibration: Calibration, minutes: int = 1
-    ) -> "Replay":
-        """A long walk gives up to `minutes` separate thefts."""
-        minute, owners, thefts, clarity = np.arange(int(HORIZON_S / model.framing.hop_s) - 1), [], [], []
-        for trial in trials:
-            llrs = trial.llrs(calibration)
-            owners.append(llrs[:, trial.owner])
-            for start in range(0, max(len(llrs) - len(minute), 0) + 1, len(minute))[:minutes]:
-                rows = (start + minute) % len(llrs)
-                thefts.append(np.delete(llrs[rows], trial.owner, axis=1))
-                clarity.append(np.delete(trial.clarity[rows], trial.owner, axis=1))
-        own = [trial.clarity[:, trial.owner] for trial in trials]
-        return cls(owners, np.hstack(thefts), model.scoring, model.framing.hop_s, own, np.hstack(clarity))
+    def __init__(self, trials: Sequence[Trial], model: Model, preset: Preset | None = None) -> None:
+        presets, self._hop_s = model.calibration.presets, model.framing.hop_s
+        self._preset = preset or presets.get(USUAL) or next(iter(presets.values()))
+        self._lengths = np.array([len(trial.walk) for trial in trials])
+        self._owners, thefts = np.zeros((2, self._lengths.max(), len(trials))), []
+        minute = np.arange(int(HORIZON_S / self._hop_s) - 1)
+        for number, trial in enumerate(trials):
+            evidence, length = trial.evidence(model, self._preset), len(trial.walk)
+            self._owners[:, :length, number] = evidence[..., trial.owner]
+            thefts.append(np.delete(evidence[:, minute % length], trial.owner, axis=2))
+        self._thefts = np.concatenate(thefts, axis=2)
+        self.hours, self.thefts = float(self._lengths.sum() * self._hop_s / 3600), self._thefts.shape[2]
 
     @property
-    def hours(self) -> float:
-        return sum(map(len, self.owners)) * self.hop_s / 3600
+    def false_rejections(self) -> int:
+        return int(replayed(self._owners, self._preset, logged_in=False).rejected.sum())
 
-    def false_rejections(self, preset: Preset) -> int:
-        return false_rejections(self.owners, preset, self.scoring, self.owner_clarity)
+    @property
+    def walking_accepted(self) -> float:
+        """The share of the owners' windows, after a login."""
+        accepted = replayed(self._owners, self._preset, logged_in=True).accepted
+        return float(accepted[np.arange(len(accepted))[:, None] < self._lengths].mean())
 
-    def delays_s(self, preset: Preset) -> np.ndarray:
-        """From a hand-over at full trust to the rejection; infinite if there is none."""
-        caught = np.isinf(self._levels(preset.ceiling, preset))
-        return np.where(caught[-1], (caught.argmax(axis=0) + 2) * self.hop_s, np.inf)
+    @property
+    def thieves_caught(self) -> float:
+        """The share that is rejected within 30 s of a login."""
+        in_time = self._thefts[:, : int(DEADLINE_S / self._hop_s) - 1]
+        return float(replayed(in_time, self._preset, logged_in=True).rejected.any(axis=0).mean())
 
-    def thieves_caught(self, preset: Preset) -> float:
-        return float(np.mean(self.delays_s(preset) <= DEADLINE_S))
-
-    def cold_accepts(self, preset: Preset) -> float:
-        """The share of impostors whom a fresh phone accepts."""
-        return float(np.mean(self._levels(0.0, preset).max(axis=0) >= preset.accept))
-
-    def _levels(self, start: float, preset: Preset) -> np.ndarray:
-        return levels(self.thefts, start, preset, self.scoring, self.theft_clarity)
+    @property
+    def cold_accepts(self) -> float:
+        """The share of strangers whom a fresh phone ever accepts."""
+        accepted, rejected = replayed(self._thefts, self._preset, logged_in=False)
+        return float((accepted & (rejected.cumsum(axis=0) == 0)).any(axis=0).mean())

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from gaitauth.runtime.decision.identification import steadiness_penalties, window_llrs
+from gaitauth.runtime.decision.identification import window_llrs
 from gaitauth.runtime.decision.scoring import Roster, pooled
-from gaitauth.runtime.model.calibration import Calibration, Line
+from gaitauth.runtime.decision.trust import FADE_WINDOWS, evidence_to_accept, evidence_to_reject
+from gaitauth.runtime.model.calibration import Calibration, Line, Preset
 from gaitauth.runtime.model.model import Model
 from gaitauth.runtime.model.walking import Walking, embed_recording, prototypes_of
 from gaitauth.runtime.profile.enrolment import MIN_ENROLMENT_S, MIN_LESSON_S
@@ -31,8 +32,11 @@ class Trial:
 
     Attributes:
         owner: Their own profile's column.
+        similarities: (sides, windows, profiles): as walked, and mirrored if the model tries that.
         kinds: Positions in KINDS.
         familiar: Whether the profile knows the window's carry.
+        on_unknown_stairs: Whether it is on stairs that the profile has not learned.
+        leniency: What the test to reject adds for a young profile and off the leg.
         as_recorded: False where a gyroscope was left out, to fit the lines for phones without one.
     """
 
@@ -42,22 +46,29 @@ class Trial:
     similarities: np.ndarray
     kinds: np.ndarray
     familiar: np.ndarray
+    on_unknown_stairs: np.ndarray
+    leniency: np.ndarray
     as_recorded: bool
 
-    @cached_property
-    def clarity(self) -> np.ndarray:
-        """(windows, profiles), as each profile's phone weighs it. It is as recorded, with any gyroscope."""
-        recorded = 1.0 if self.walk.clarity is None else self.walk.clarity[:, None]
-        return np.where(self.familiar, recorded, 1.0)
-
     def llrs(self, calibration: Calibration) -> np.ndarray:
+        """(sides, windows, profiles)."""
         lines = [calibration.line(*kind) for kind in KINDS]
         slopes, neutrals = np.array([(line.slope, line.neutral) for line in lines]).T
         return slopes[self.kinds] * (self.similarities - neutrals[self.kinds])
 
-    def probes(self, scores: np.ndarray) -> np.ndarray:
-        """(windows, profiles) to (probes, profiles), 10 s at a time."""
-        return np.array(list(map(pooled, np.split(scores, stretch_starts(len(scores))[1:]))))
+    def evidence(self, model: Model, preset: Preset) -> np.ndarray:
+        """(2, windows, profiles): to accept and to reject, as the runtime weighs the better side by default."""
+        scoring, scores = model.scoring, self.llrs(model.calibration).max(axis=0)
+        to_accept = evidence_to_accept(scores, preset, scoring)
+        if scoring.steadiness_weight:
+            np.minimum(to_accept, 0.0, out=to_accept, where=np.isnan(self.walk.steadiness)[:, None])
+        clarity = 1.0 if self.walk.clarity is None else self.walk.clarity[:, None]
+        to_reject = evidence_to_reject(
+            scores + self.leniency + scoring.reject_margin, preset, scoring, clarity
+        )
+        np.maximum(to_reject, 0.0, out=to_reject, where=self.on_unknown_stairs)
+        fading = (preset.reject - preset.ceiling) / FADE_WINDOWS
+        return np.array([np.where(self.familiar, to_accept, fading), to_reject * self.familiar])
 
     @cached_property
     def probes_by_kind(self) -> dict[Kind, tuple[np.ndarray, np.ndarray]]:
@@ -67,14 +78,20 @@ class Trial:
             fitting = (self.kinds == number) & self.familiar
             rows, columns = fitting.any(axis=1), fitting.any(axis=0)
             if rows.sum() >= min(_FEWEST_WINDOWS, len(rows)):
-                probes, own = self.probes(self.similarities[rows]), np.arange(len(columns)) == self.owner
-                found[KINDS[number]] = probes[:, columns & own].ravel(), probes[:, columns & ~own].ravel()
+                scores, own = probes(self.similarities[:, rows]), np.arange(len(columns)) == self.owner
+                found[KINDS[number]] = scores[:, columns & own].ravel(), scores[:, columns & ~own].ravel()
         return found
+
+
+def probes(scores: np.ndarray) -> np.ndarray:
+    """(sides, windows, profiles) to (probes, profiles): the better side, 10 s at a time."""
+    cuts = stretch_starts(scores.shape[1])[1:]
+    return np.max([list(map(pooled, np.split(side, cuts))) for side in scores], axis=0)
 
 
 def embed_group(model: Model, people: Mapping[str, Walks]) -> Group:
     return {
-        person: [[embed_recording(model, recording) for recording in side] for side in sides]
+        person: [[embed_recording(model, recording, mirror=True) for recording in side] for side in sides]
         for person, sides in people.items()
     }
 
@@ -98,14 +115,29 @@ def _one_way(raw: Model, group: Group, enrolled: int, probed: int) -> Iterator[T
     prototypes = [prototypes_of(sides[enrolled]) for sides in usable.values()]
     roster = Roster(raw, tuple(Profile(str(n), raw.space_id, each) for n, each in enumerate(prototypes)))
     takes_gyro = np.array([each.has_gyro for each in prototypes])
-    knows = np.array(
-        [[carry in (each.carries or [0]) for each in prototypes] for carry in range(len(CARRIES))]
-    )
     for owner, (person, sides) in enumerate(usable.items()):
         recorded = Walking.joined(sides[probed])
         carries = np.zeros(len(recorded), int) if recorded.carries is None else recorded.carries
+        on_stairs = np.zeros(len(recorded), bool) if recorded.on_stairs is None else recorded.on_stairs
         plain = replace(recorded, has_gyro=np.zeros(len(recorded), bool))
         for walk in [recorded, plain] if recorded.has_gyro.any() and takes_gyro.any() else [recorded]:
-            kinds = 2 * carries[:, None] + (walk.has_gyro[:, None] & takes_gyro)
-            similarities = window_llrs(roster, walk, steadiness_penalties(raw, walk)).astype(float)
-            yield Trial(person, owner, walk, similarities, kinds, knows[carries], walk is recorded)
+            yield Trial(
+                person,
+                owner,
+                walk,
+                _similarities(raw, roster, walk),
+                2 * carries[:, None] + (walk.has_gyro[:, None] & takes_gyro),
+                roster.knows_carry[carries] | (not raw.tells_carry),
+                on_stairs[:, None] & ~roster.knows_stairs,
+                roster.reject_margins[carries] - raw.scoring.reject_margin,
+                walk is recorded,
+            )
+
+
+def _similarities(raw: Model, roster: Roster, walk: Walking) -> np.ndarray:
+    penalties = np.array(list(map(raw.scoring.steadiness_penalty, walk.steadiness.tolist())))
+    sides = [window_llrs(roster, walk, penalties)]
+    if walk.mirrored is not None and raw.scoring.mirror_penalty is not None:
+        mirrored = replace(walk, embeddings=walk.mirrored)
+        sides.append(window_llrs(roster, mirrored, penalties + raw.scoring.mirror_penalty))
+    return np.array(sides, float)
