@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from gaitauth.runtime import Model
 
-from . import session
+from . import faults, session
 from .steps import Step, call, confirm, evidence, push, start, states_at
 from .walks import HAND_OVER_S
 
@@ -15,18 +15,6 @@ _EPOCH_S = 1_800_000_000
 _BOTH = ["owner", "partner"]
 _CROWD = ["stranger-1", "stranger-2", "stranger-3"]
 _NEW_WALK_S = HAND_OVER_S + 14
-_UNDECIDABLE = (
-    "in g",
-    "in milliseconds",
-    "stuck clock",
-    "at 5 Hz",
-    "at 1 Hz",
-    "in bursts",
-    "no gravity",
-    "frozen",
-    "dead axis",
-)
-_IMPLAUSIBLE = ("noisy axis", "gyroscope times 3", "sines")
 _UNKNOWN_IF_UNFAMILIAR = {"unfamiliar": "unknown", "running": "ignore"}
 
 
@@ -273,32 +261,6 @@ _TRUST: Cases = {
     "a snapshot of format 1": [start(*_BOTH), call("restore", snapshot="format 1"), *states_at(154, 156)],
 }
 
-_FAULTS: Cases = {
-    **{
-        f"a stream that cannot decide: {stream}": [
-            call("enroller", stream=stream),
-            start("owner"),
-            confirm(0, learn=False),
-            push(stream),
-        ]
-        for stream in _UNDECIDABLE
-    },
-    **{
-        f"a walk that is refused: {stream}": [
-            call("enroll", streams=[stream, stream]),
-            call("enroll", streams=["owner", stream]),
-            call("learn", profile="owner", streams=[stream]),
-            call("enroller", stream=stream),
-            start("owner"),
-            confirm(0),
-            push(stream),
-            confirm(12),
-        ]
-        for stream in _IMPLAUSIBLE
-    },
-    "an enrolment with two walkers": [call("enroller", stream="hand-over", to_s=to_s) for to_s in (34, None)],
-}
-
 _CARRIES: Cases = {
     "each carry has its own prototypes": [
         call("enroll", streams=["owner", "hand", "bag"]),
@@ -430,7 +392,7 @@ def cases_for(model: Model) -> Cases:
         _WALKS,
         _CLOCKS,
         _TRUST,
-        _FAULTS,
+        faults.CASES,
         session.CASES,
         *(cases for applies, cases in optional if applies),
     ]

@@ -6,8 +6,8 @@ import numpy as np
 from gaitauth.firmware_sim.scenario.walkers import SyntheticWalker, rest
 
 from gaitauth.runtime import Carry, Model, Recording
-from gaitauth.runtime.signal.recording import GRAVITY_MS2
 
+from . import faults
 from .streams import Stream
 
 HAND_OVER_S = 16
@@ -80,39 +80,6 @@ def _erratic() -> Stream:
     )
 
 
-def _undecidable() -> dict[str, Stream]:
-    """A stream for each fault that keeps every window from the graph."""
-    walk, slow = (_joined(_OWNER.walk(7, seed=7, rate_hz=rate_hz, gyro=False)) for rate_hz in (25, 5))
-    dead_axis = walk.acc.copy()
-    dead_axis[:, 1] = np.random.default_rng(0).normal(0, 0.02, len(dead_axis))
-    return {
-        "in g": replace(walk, acc=walk.acc / GRAVITY_MS2),
-        "in milliseconds": Stream(5.0 * np.arange(10), walk.acc[:10], None),
-        "stuck clock": Stream(np.zeros(520), np.resize(walk.acc, (520, 3)), None),
-        "at 5 Hz": slow,
-        "at 1 Hz": _rows(slow, np.arange(0, len(slow.time_s), 5)),
-        "in bursts": _rows(walk, np.flatnonzero(walk.time_s % 1.4 < 0.8)),
-        "no gravity": replace(walk, acc=walk.acc - walk.acc.mean(axis=0)),
-        "frozen": replace(walk, acc=np.tile((0.0, 0.0, GRAVITY_MS2), (len(walk.acc), 1))),
-        "dead axis": replace(walk, acc=dead_axis),
-    }
-
-
-def _implausible() -> dict[str, Stream]:
-    """Streams that pass the gate, and must not be learned."""
-    walk = _joined(_OWNER.walk(12, seed=8, rate_hz=40))
-    assert walk.gyro is not None
-    noisy, weakest = walk.acc.copy(), walk.acc.var(axis=0).argmin()
-    noisy[:, weakest] = np.random.default_rng(0).normal(noisy[:, weakest].mean(), 0.9, len(noisy))
-    spectrum = np.fft.rfft(walk.acc, axis=0)
-    spectrum[np.abs(spectrum).sum(axis=1).argsort()[:-12]] = 0.0
-    return {
-        "noisy axis": Stream(walk.time_s, noisy, None),
-        "gyroscope times 3": replace(walk, gyro=3 * walk.gyro),
-        "sines": Stream(walk.time_s, np.fft.irfft(spectrum, axis=0), None),
-    }
-
-
 def make_streams(model: Model) -> dict[str, Stream]:
     """Other carries, unclear walking and running are there only if `model` tells them."""
     hand_over = _joined(
@@ -138,4 +105,4 @@ def make_streams(model: Model) -> dict[str, Stream]:
         streams["erratic"] = _erratic()
     if model.tells_running:
         streams["run"] = _joined(_STRANGER.run(9, rate_hz=40, gyro=False))
-    return streams | _undecidable() | _implausible()
+    return streams | faults.STREAMS
