@@ -12,7 +12,6 @@ from gaitauth.datasets.loading import locate
 from gaitauth.export.embedder import Export, export_embedder
 from gaitauth.export.ort_format import write_ort
 from gaitauth.export.preflight import check_recipe
-from gaitauth.export.vectors import write_vectors
 from gaitauth.networks.catalogue import Design
 from gaitauth.networks.embedder import OWN_FEATURES, Embedder
 from gaitauth.runtime.errors import InputError
@@ -123,6 +122,8 @@ def export(
         started_from=start,
         predecessors=[load_model(shipped_folder() / name) for name in predecessors],
     )
+    from gaitauth.export.vectors import write_vectors
+
     write_ort(out)
     write_vectors(Path(out))
     return result

@@ -126,11 +126,12 @@ def make_recipe(values: Mapping[str, Any], source: str) -> Recipe:
     """`values` has dotted or nested keys. Errors name `source`."""
     keys = [*Recipe(back_end=BackEndRecipe()).values(), *Recipe.model_fields]
     nested: dict[str, Any] = {}
-    for key, value in _dotted(values).items():
+    for key, value in sorted(_dotted(values).items(), key=lambda item: "." not in item[0]):
         if key not in keys:
             raise ReadError(f"{source}: unknown key {key!r}; the nearest is {_nearest(key, keys)!r}")
         section, _, name = key.rpartition(".")
-        (nested.setdefault(section, {}) if section else nested)[name] = value
+        if value != {} or key not in nested:  # an empty table changes nothing
+            (nested.setdefault(section, {}) if section else nested)[name] = value
     try:
         return Recipe.model_validate(nested)
     except ValidationError as error:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
@@ -51,6 +52,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(split, tmp_path):
     steps = []
     resumed = train(TINY, split, tmp_path / "broken", on_step=steps.append, device="cpu")
     assert [step.number for step in steps] == [4, 5, 6]
+    assert pd.read_csv(tmp_path / "broken" / "metrics.csv")["step"].tolist() == [1, 2, 3, 4, 5, 6]
     assert identity(resumed) == identity(train(TINY, split, tmp_path / "whole", device="cpu"))
     assert identity(resumed) != identity(
         train(TINY.model_copy(update={"seed": 1}), split, tmp_path / "other")
