@@ -106,7 +106,8 @@ def train(
             on_note=console.print if leads else lambda _: None,
         )
     finally:
-        bar.live.stop()
+        if bar.tasks:
+            bar.stop()
     if leads:
         same = "--data, --folder and --network" if network else "--data and --folder"
         console.print(
