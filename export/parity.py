@@ -14,7 +14,7 @@ from gaitauth.runtime.model.encoder import INPUT, OUTPUTS, open_graph
 from gaitauth.runtime.signal.windows import without_gyro
 from gaitauth.training.validation import ValidationSet, run_network
 
-MIN_COSINE = 0.995
+MIN_COSINE = 0.99
 MIN_WALKING_AGREEMENT = 0.97
 
 

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from statistics import mode
 
 from gaitauth.datasets import Dataset, Role, Take, load_dataset, load_folder, role_of
+from gaitauth.datasets.dataset import Activity
 from gaitauth.datasets.splits import MEASURE_ONLY, validation_people
 from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.signal.recording import Recording
@@ -67,7 +69,7 @@ def load_split(
     return Split(
         training,
         {
-            f"{dataset.name}/{person}": enrol_and_probe(_on_foot(takes))
+            f"{dataset.name}/{person}": enrol_and_probe(_comparable(takes))
             for dataset, held_out in sets
             for person, takes in dataset.people.items()
             if person in held_out
@@ -82,9 +84,13 @@ def _whitening_people(people: set[str], share: float) -> set[str]:
     return chosen if len(people - chosen) >= 2 else set()
 
 
-def _on_foot(takes: list[Take]) -> list[Take]:
-    """Leave out watches and takes labelled as something else, unless that leaves nothing."""
+def _comparable(takes: list[Take]) -> list[Take]:
+    """A person's level walks, on a phone, in their commonest placement, each as far as that leaves any."""
     walks = [
-        take for take in takes if not take.spans or any(span.activity.gives_evidence for span in take.spans)
+        take
+        for take in takes
+        if not take.spans or any(span.activity is Activity.WALKING for span in take.spans)
     ]
-    return [take for take in walks if take.device == "phone"] or walks or takes
+    walks = [take for take in walks if take.device == "phone"] or walks or takes
+    placement = mode(take.placement for take in walks)
+    return [take for take in walks if take.placement == placement]
