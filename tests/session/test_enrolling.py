@@ -3,9 +3,19 @@
 import numpy as np
 import pytest
 
-from gaitauth import Enroller, InputError, ProfileError
+from gaitauth import (
+    Enroller,
+    GyroscopeWarning,
+    InputError,
+    ProfileError,
+    Session,
+    enroll,
+    identify,
+    load_model,
+)
 from tests.runtime.scripted import profile
 from tests.session.app import App
+from tests.streams import OWNER, THIEF
 
 
 def enrolling(**options):
@@ -80,6 +90,27 @@ def test_an_enrollers_snapshot_is_small_and_fits_only_its_model(model):
     assert len(enroller.snapshot()) < 500
     with pytest.raises(ProfileError, match="another model"):
         Enroller(model).restore(enroller.snapshot())
+
+
+def test_a_gyroscope_found_faulty_is_left_out_of_the_earlier_walking_too(model):
+    sound, faulty, enroller = OWNER.walk(30), OWNER.walk(30, start_s=30), Enroller(model)
+    assert enroller.push(sound.time_s, sound.acc, sound.gyro).warning is None
+    assert "gyroscope" in enroller.push(faulty.time_s, faulty.acc, 3 * faulty.gyro).warning
+    resumed = Enroller(model)
+    resumed.restore(enroller.snapshot())
+    with pytest.warns(GyroscopeWarning):
+        assert not any(resumed.finish().prototypes.with_gyro)
+
+
+def test_a_predecessors_profile_is_taught_in_its_own_space(model):
+    now_s, walk = 0.0, THIEF.walk(30, start_s=1)
+    session = Session(model, lambda: now_s)
+    session.import_profile(enroll(load_model("mobile-1"), OWNER.walk(20)))
+    session.confirm(learn=True)
+    session.teach()
+    now_s = 31.0
+    session.push(walk.time_s, walk.acc, walk.gyro)
+    assert identify(model, session.profiles, THIEF.walk(15, seed=1)).name == "owner"
 
 
 def test_an_unfinished_enrolment_lets_the_sensors_sleep():

@@ -3,7 +3,7 @@
 import math
 import struct
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -200,12 +200,15 @@ class Enroller:
         return self._two_walkers or (self._part_counts and self._part_has_two_walkers)
 
     def _prototypes(self) -> Prototypes | None:
-        windows = self._part + self._tail if self._part_counts else []
-        if not windows:
-            return self._earlier
-        latest = prototypes_of([_as_walk(windows)])
-        every = self._earlier.appended(latest) if self._earlier else latest
-        return every.condensed(most_prototypes(every.size) // 2)  # the other half is for lessons
+        every, windows = self._earlier, self._part + self._tail if self._part_counts else []
+        if windows:
+            latest = prototypes_of([_as_walk(windows)])
+            every = every.appended(latest) if every else latest
+            every = every.condensed(most_prototypes(every.size) // 2)  # the other half is for lessons
+        if every and self._gyro_fault:  # it was faulty for some seconds before that was noticed
+            plain = every.data[: len(every.data) // 2]
+            every = replace(every, data=2 * plain, with_gyro=(False,) * len(every))
+        return every
 
     def _end_part(self, next_counts: bool) -> None:
         self._two_walkers = self._holds_two_walkers

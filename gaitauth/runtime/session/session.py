@@ -204,7 +204,7 @@ class Session:
         """Make a profile from the walking after now, and then follow it. It clears no rejection."""
         if self._guard.auth:
             raise InputError("someone is enrolled already: erase() first")
-        self._begin(Enroller(self._model, name, target_s=target_s))
+        self._begin(name, target_s)
 
     def teach(self, name: str | None = None, target_s: float = LESSON_S) -> None:
         """Teach a profile the walking after now, as `learn` does. That walk is not judged.
@@ -215,24 +215,20 @@ class Session:
         profile = self._enrolled().profiles[person]
         if not (proof and proof.person == person and now_s <= proof.time_s + PROOF_LASTS_S):
             raise InputError("teaching needs a strong proof: confirm(learn=True) in the minute before")
-        self._begin(Enroller(self._model, profile.name, target_s=target_s))
+        self._begin(profile.name, target_s)
 
     def finish(self) -> None:
         """End an enrolment or a lesson with the walking that it has, which must be 15 s or more."""
         if self._enrolment is None:
             raise InputError("no enrolment is under way: enroll() first")
-        guard, made, progress = (
-            self._guard,
-            self._enrolment.enroller.profile(),
-            self._enrolment.enroller.progress,
-        )
+        guard, enroller = self._guard, self._enrolment.enroller
+        made, progress = enroller.profile(), enroller.progress
         if guard.auth:
-            self._follow(
-                [each.taught(made.prototypes) if each.name == made.name else each for each in self.profiles]
-            )
+            guard.auth.replace(self.profiles[self._person(made.name)].taught(made.prototypes))
             guard.counters.lessons += 1
         else:
-            self._follow([made])
+            guard.follow(self._authenticator_of(made))
+        guard.has_learned = True
         guard.counters.walking_s += progress.walking_s
         self._enrolment, self._finished = None, replace(progress, fraction=1.0, reason=Reason.READY)
 
@@ -250,11 +246,13 @@ class Session:
     def import_profile(self, profile: Profile, *others: Profile) -> None:
         """Follow these in place of an enrolment, or of the profiles so far. It clears no rejection."""
         profiles = [expect(each, Profile, "Profile.load(path)") for each in (profile, *others)]
-        self._authenticator_of(profiles)
+        auth, guard = self._authenticator_of(profiles), self._guard
         self.cancel()
         self._release(math.inf)
-        self._follow(profiles)
-        self._problem = self._guard.proof = None
+        if guard.auth:
+            auth.restore(guard.auth.snapshot())
+        guard.follow(auth)
+        self._problem, guard.proof, guard.has_learned = None, None, True
 
     def erase(self) -> None:
         """Forget everything, a rejection too, so ask for a strong proof first. Delete what is stored as well."""
@@ -340,9 +338,9 @@ class Session:
         guard.agenda = Agenda(each for each in stored.agenda if each.person < max(len(names), 1))
         if stored.rejected_s is not None:
             guard.rejection, guard.rejected_s = Reason.REJECTED_EARLIER, stored.rejected_s
-        if saved and (saved.name in names if stored.snapshot else not names):
+        if saved and bool(stored.snapshot) == bool(names):  # a lesson needs its profile
             with suppress(ProfileError, InputError):
-                enroller = Enroller(self._model, saved.name, target_s=saved.target_s)
+                enroller = self._enroller(saved.name, saved.target_s)
                 enroller.restore(saved.snapshot)
                 self._enrolment = _Enrolment(enroller, saved.start_s, saved.deadline_s)
 
@@ -495,8 +493,13 @@ class Session:
             raise InputError(f"no profile is named {name!r}")
         return names.index(name)
 
-    def _begin(self, enroller: Enroller) -> None:
-        now_s = self._tick()
+    def _enroller(self, name: str, target_s: float) -> Enroller:
+        """A lesson is embedded by the model that scores its profile, which may be a predecessor."""
+        model = self._model.model_for(self.profiles[self._person(name)]) if self.profiles else self._model
+        return Enroller(model, name, target_s=target_s)
+
+    def _begin(self, name: str, target_s: float) -> None:
+        enroller, now_s = self._enroller(name, target_s), self._tick()
         if not self._guard.auth:
             self._timeline.caught_up_s = now_s  # earlier history is of no use
         self._enrolment = _Enrolment(enroller, now_s, now_s + enroller.target_s + PATIENCE_S)
@@ -505,11 +508,3 @@ class Session:
     def _finish_if_done(self) -> None:
         if self._enrolment and self._enrolment.enroller.progress.done:
             self.finish()
-
-    def _follow(self, profiles: list[Profile]) -> None:
-        """Start a new authenticator, with the old one's doubt and any rejection."""
-        auth, guard = self._authenticator_of(profiles), self._guard
-        if guard.auth:
-            auth.restore(guard.auth.snapshot())
-        guard.follow(auth)
-        guard.has_learned = True
