@@ -159,10 +159,10 @@ def test_the_version(capsys):
 
 def test_a_threshold_moves_the_verdict(run):
     run("enroll", "first.csv")
-    for command, walk in (("verify", "again.csv"), ("identify", "thief.csv")):
+    for command, walk, short in (("verify", "again.csv", 3), ("identify", "thief.csv", 1)):
         score = run(command, walk, "-p", "owner.gait")[1]["scores"]["owner"]
         codes = [run(command, walk, "-p", "owner.gait", f"--threshold={score + by}")[0] for by in (-0.1, 0.1)]
-        assert codes == [0, 1]
+        assert codes == [0, short]
     assert "finite" in run("verify", "again.csv", "-p", "owner.gait", "--threshold", "nan")[1]["error"]
 
 
@@ -184,12 +184,12 @@ def test_a_guessed_sign_is_a_warning_until_the_platform_is_given(run, command):
     assert run(*command, "in_g.csv", "--platform", "android")[1]["warnings"] == []
 
 
-def test_an_owner_in_another_carry_is_told_why_they_are_a_stranger(run):
+def test_an_owner_in_another_carry_is_told_what_would_help(run):
     run("enroll", "first.csv")
     write_csv(Path("bag.csv"), OWNER.walk(20, carry="trunk"))
     code, result = run("verify", "bag.csv", "-p", "owner.gait", "--platform", "android")
-    assert (code, len(result["warnings"])) == (1, 1)
-    assert "on the trunk" in result["warnings"][0]
+    assert (code, result["result"], result["state"]) == (3, "unknown", "unknown")
+    assert "no profile knows this carry" in result["advice"]
     assert run("learn", "owner.gait", "bag.csv")[1]["carries"] == ["leg", "trunk"]
     assert run("verify", "bag.csv", "-p", "owner.gait")[0] == 0
 

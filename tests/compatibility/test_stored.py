@@ -48,7 +48,7 @@ def test_a_profile_under_todays_default_model(model, stored, scores, file, key):
 def test_a_snapshot(model, stored, state, key):
     auth = Authenticator(model, [Profile.load(stored / "owner.gait")])
     auth.restore((stored / f"{state}.snapshot").read_bytes(), key)
-    assert auth.state == state
+    assert auth.state == {"accepted": "unknown", "rejected": "rejected"}[state]
 
 
 def test_a_feedback_verifier_under_todays_default_model(model, stored, scores):

@@ -30,9 +30,12 @@ class ScriptedEncoder:
     outputs = ("embedding", "walking", "running", "stairs", "carry")
 
     def __init__(self):
+        self._turns = 0
         self.show()
 
-    def show(self, llr=10.0, carry="leg", doing="walking", person=0, stairs=0.0):
+    def show(self, llr=10.0, carry="leg", doing="walking", person=0, stairs=0.0, steadiness=None):
+        """With `steadiness`, the part of the embedding that no profile has turns from window to window."""
+        self._steadiness = steadiness
         self._row = (
             direction(person, llr),
             doing == "walking",
@@ -42,10 +45,15 @@ class ScriptedEncoder:
         )
 
     def encode(self, windows):
-        return {
+        outputs = {
             name: np.array([each] * len(windows), np.float32)
             for name, each in zip(self.outputs, self._row, strict=True)
         }
+        for vector in outputs["embedding"] if self._steadiness is not None else ():
+            rest, self._turns = vector[-1] ** 2, self._turns + 1
+            turning = min(1 - self._steadiness, rest)
+            vector[[-1, -2 - self._turns % 3]] = np.sqrt([rest - turning, turning])
+        return outputs
 
 
 _shipped = cache(gaitauth.load_model)
@@ -61,11 +69,17 @@ def scripted_model(scoring=SCORING):
     )
 
 
-def prototypes(vector, carries):
+def prototypes(vector, carries, on_stairs=False):
     """From a window for each of `carries`."""
     numbers = np.array([CARRIES.index(carry) for carry in carries])
     embeddings = np.tile(vector, (2, len(numbers), 1))
-    return Prototypes.from_windows(embeddings, np.ones(len(numbers), bool), numbers, HOP_S * len(numbers))
+    return Prototypes.from_windows(
+        embeddings,
+        np.ones(len(numbers), bool),
+        numbers,
+        HOP_S * len(numbers),
+        np.full(len(numbers), on_stairs),
+    )
 
 
 def profile(person=0, name="owner"):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -18,7 +20,7 @@ def test_the_owner_is_accepted_and_a_thief_rejected_for_good(model, owner, prese
     mine = phone.walk(OWNER, 20)
     assert states(mine) == ["unknown", "accepted"]
     assert (mine[-1].name, mine[-1].trust) == ("owner", 1.0)
-    assert states(phone.walk(THIEF, 30)) == ["accepted", "rejected"]
+    assert states(phone.walk(THIEF, 30))[-1] == "rejected"
     assert states(phone.rest(100) + phone.walk(OWNER, 30)) == ["rejected"]
     phone.auth.reset_clock()
     assert phone.auth.state == "rejected"
@@ -137,17 +139,53 @@ def test_reset_clock_takes_a_restarted_clock_and_lapses(phone):
     assert states(Phone(phone.auth).walk(OWNER, 15)) == ["unknown", "accepted"]
 
 
-def test_a_snapshot_carries_the_state_but_never_clears_a_rejection(model, owner, phone):
+def test_a_snapshot_never_brings_back_an_acceptance_or_clears_a_rejection(model, owner, phone):
     phone.walk(OWNER, 15)
     accepted, reborn = phone.auth.snapshot(), Authenticator(model, [owner])
     reborn.restore(accepted)
-    assert (reborn.state, reborn.state_at(200)) == ("accepted", "unknown")
+    assert (reborn.state, reborn.state_at(16)) == ("unknown", "unknown")
     phone.walk(THIEF, 20)
     reborn.restore(phone.auth.snapshot(b"k" * 32), b"k" * 32)
     reborn.restore(accepted)
     assert reborn.state == "rejected"
-    with pytest.raises(GaitAuthError, match="damaged"):
-        reborn.restore(accepted[:-1])
+
+
+@pytest.mark.parametrize(("cut", "key"), [(-1, None), (0, None), (None, b"k" * 32), (None, "no key")])
+def test_a_failed_restore_leaves_the_phone_rejected(phone, cut, key):
+    phone.auth.confirm("owner")
+    with pytest.raises(GaitAuthError):
+        phone.auth.restore(phone.auth.snapshot()[:cut], key)
+    assert (phone.auth.state, phone.walk(OWNER, 15)[-1].reason) == ("rejected", "rejected earlier")
+
+
+@pytest.mark.parametrize(("walker", "state"), [(THIEF, "rejected"), (OWNER, "unknown")])
+def test_restarts_every_5_s_reject_a_thief_and_accept_nobody(model, owner, phone, walker, state):
+    phone.auth.confirm("owner")
+    for _ in range(12):
+        saved, phone.auth = phone.auth.snapshot(), Authenticator(model, [owner])
+        phone.auth.restore(saved)
+        assert "accepted" not in states(phone.walk(walker, 5))
+    assert phone.auth.state == state
+
+
+@pytest.mark.parametrize(
+    "fault", [{"rate_hz": 10.0}, {"rate_hz": 1.0}, {"scale": 1 / 9.81}, {"scale": [1, 1, 0]}], ids=str
+)
+def test_a_lasting_fault_ends_an_acceptance_within_10_s(phone, fault):
+    assert phone.walk(OWNER, 15)[-1].state == "accepted"
+    walk = THIEF.walk(10, start_s=15.0, rate_hz=fault.get("rate_hz", 100.0))
+    last = phone.auth.push(walk.time_s, walk.acc * fault.get("scale", 1), walk.gyro)[-1]
+    assert (last.state, last.reason.is_fault) == ("unknown", True)
+
+
+def test_a_mirrored_owner_is_accepted_and_a_mirrored_thief_rejected(phone):
+    def mirrored(walker):
+        return lambda *times, **options: replace(walk := walker.walk(*times, **options), acc=-walk.acc)
+
+    decisions = phone.walk(OWNER, 15) + phone.rest(5) + phone.play(mirrored(OWNER), 40)
+    assert states(decisions) == ["unknown", "accepted"]
+    assert phone.auth.inferences <= 1.2 * sum(each.walking for each in decisions)
+    assert phone.play(mirrored(THIEF), 30)[-1].state == "rejected"
 
 
 def test_outside_evidence_only_lowers_trust_unless_trusted(model, owner):
@@ -172,7 +210,7 @@ def test_saving_power_looks_less_and_tells_the_host(model, owner):
     decisions = phone.walk(OWNER, 60)
     assert phone.auth.needs.gyroscope
     assert phone.auth.inferences < len(decisions) / 2
-    assert states(decisions + phone.walk(THIEF, 20)) == ["unknown", "accepted", "rejected"]
+    assert (states(decisions), phone.walk(THIEF, 20)[-1].state) == (["unknown", "accepted"], "rejected")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from gaitauth import Profile, ProfileError, embed, identify
 from gaitauth.runtime.envelope import Envelope
 from gaitauth.runtime.model.calibration import CarryLines, Line
-from gaitauth.runtime.model.carry import CarryTracker
 from gaitauth.runtime.profile.prototypes import Prototypes, unit
 from tests.runtime.scripted import direction, profile, prototypes, scripted_model
 from tests.streams import OWNER
@@ -58,12 +57,6 @@ def test_a_rare_carry_in_a_walk_is_taken_for_a_slip():
     assert [set(each) for each in carries] == [{0}, {0, 1}]
 
 
-def test_one_odd_window_does_not_change_the_carry_and_old_ones_are_forgotten():
-    leg, arm, tracker = [0.9, 0.0, 0.1], [0.1, 0.0, 0.9], CarryTracker(1.28)
-    assert [tracker.add(1.28 * n, each) for n, each in enumerate([leg, leg, leg, arm, leg])] == [0] * 5
-    assert tracker.add(60.0, arm) == 2
-
-
 def test_embed_gives_a_row_for_each_walking_window():
     model = scripted_model()
     model.encoder.show(carry="trunk")
@@ -98,7 +91,7 @@ def test_a_profile_with_carries_survives_saving(name):
 
 
 def test_a_well_wrapped_but_changed_body_is_read_or_refused_clearly():
-    envelope = Envelope("profile", b"GAITPROF", 2)
+    envelope = Envelope("profile", b"GAITPROF", 3)
     body, refused = envelope.unwrap(TAUGHT.to_bytes(), None), 0
     for index in range(len(body)):
         with pytest.raises(ProfileError, match="malformed"):

@@ -1,6 +1,6 @@
 """No time from another clock may prolong an acceptance."""
 
-from contextlib import suppress
+import time
 
 import numpy as np
 import pytest
@@ -9,10 +9,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from gaitauth import ClockError, Policy
-from gaitauth.runtime.decision.snapshot import Snapshot
-from gaitauth.runtime.decision.trust import State
 from tests.runtime.scripted import HOP_S, ScriptedPhone
-from tests.streams import OWNER, states
+from tests.streams import OWNER
 
 EPOCH_S, DAY_S = 1.8e9, 86_400.0
 
@@ -72,22 +70,22 @@ def test_evidence_on_a_wrong_clock_does_not_make_later_warnings_look_stale():
     phone = ScriptedPhone()
     phone.owner()
     phone.auth.push_evidence(EPOCH_S, -0.1)
-    assert [phone.auth.push_evidence(phone.now_s, -3.0).state for _ in range(3)][-1] == "rejected"
+    assert [phone.auth.push_evidence(phone.now_s, -3.0).state for _ in range(5)][-1] == "rejected"
 
 
-@pytest.mark.parametrize("with_samples", [True, False])
-def test_a_snapshot_from_before_a_reboot_accepts_nobody(with_samples):
-    phone = ScriptedPhone(start_s=500_000.0)
-    phone.owner(8 * with_samples)
-    phone.auth.confirm("owner", phone.now_s)
-    saved = phone.auth.snapshot()
-    phone.relaunch()
-    phone.auth.restore(saved)
-    assert [phone.auth.state_at(time_s) for time_s in (30, phone.now_s + 5)] == ["unknown", "accepted"]
-    phone.now_s = 30.0
-    with suppress(ClockError):
-        phone.play(3, "rest")
-    assert phone.auth.state == "unknown"
+@pytest.mark.parametrize("clock", ["monotonic", "time"])
+@pytest.mark.parametrize("news", ["samples", "confirmation"])
+def test_the_state_lapses_by_either_of_the_hosts_clocks(monkeypatch, clock, news):
+    phone, now_s = ScriptedPhone(), {"monotonic": 50.0, "time": EPOCH_S}
+    for name in now_s:
+        monkeypatch.setattr(time, name, lambda name=name: now_s[name])
+    phone.owner() if news == "samples" else phone.auth.confirm("owner", phone.now_s)
+    now_s[clock] += 59
+    assert phone.auth.state == "accepted"
+    now_s[clock] += 2
+    now_s["time"] -= DAY_S * (clock == "monotonic")  # a date that is set back changes nothing
+    phone.auth.push([], [])
+    assert (phone.auth.state, phone.auth.state_at(phone.now_s)) == ("unknown", "accepted")
 
 
 def test_a_confirmation_after_a_reboot_counts_from_its_own_time():
@@ -96,15 +94,6 @@ def test_a_confirmation_after_a_reboot_counts_from_its_own_time():
     phone.auth.restore(phone.auth.snapshot())
     phone.auth.confirm("owner", 30.0)
     assert [phone.auth.state_at(time_s) for time_s in (31, 110)] == ["accepted", "unknown"]
-
-
-def test_a_snapshot_that_holds_a_wrong_time_is_not_believed():
-    phone = ScriptedPhone()
-    phone.auth.restore(
-        Snapshot("scripted", State.ACCEPTED, "owner", {"owner": 8.0}, 990.0, EPOCH_S).to_bytes(None)
-    )
-    assert phone.auth.state_at(1000) == "unknown"
-    assert states(phone.play(5, "rest")) == ["unknown"]
 
 
 def test_a_question_on_an_earlier_clock_is_not_answered_with_accepted():
@@ -204,9 +193,7 @@ class WrongClocks(RuleBasedStateMachine):
 
     @rule(name=NAMES, offset_s=st.none() | OFFSETS_S)
     def confirm(self, name, offset_s):
-        learned = self.phone.auth.confirm(name, None if offset_s is None else self.phone.now_s + offset_s)
-        if learned:  # what it learned would be evidence that this test does not count
-            self.phone.auth.undo(name)
+        self.phone.auth.confirm(name, None if offset_s is None else self.phone.now_s + offset_s)
         self.vouched_s[name] = self.sampled_s
 
     @rule(
@@ -231,7 +218,7 @@ class WrongClocks(RuleBasedStateMachine):
     @invariant()
     def accepted_is_vouched_for(self):
         if self.phone.auth.state_at(self.phone.now_s) == "accepted":
-            self.check(Snapshot.from_bytes(self.phone.auth.snapshot(), None).name)
+            self.check(self.phone.auth._judge.decision(0.0, None).name)
 
 
 TestWrongClocks = WrongClocks.TestCase

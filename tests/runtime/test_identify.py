@@ -20,6 +20,23 @@ def test_names_the_enrolled_and_not_a_stranger(model, owner):
     assert names == ["owner", "friend", None]
 
 
+def test_a_recording_gets_one_of_three_answers(model, owner):
+    recordings = OWNER.walk(12, seed=1), THIEF.walk(12, seed=1), OWNER.walk(4, seed=1), rest(12)
+    matches = [identify(model, owner, each) for each in recordings]
+    assert [(each.state, each.name, each.reason) for each in matches] == [
+        ("accepted", "owner", "match"),
+        ("rejected", None, "mismatch"),
+        ("unknown", None, "too short"),
+        ("unknown", None, "not walking"),
+    ]
+    assert [bool(each.advice) for each in matches] == [False, False, True, True]
+
+
+def test_an_iphones_sign_names_the_owner_and_no_thief(model, owner):
+    walks = (walker.walk(12, seed=1) for walker in (OWNER, THIEF))
+    assert [identify(model, owner, replace(each, acc=-each.acc)).name for each in walks] == ["owner", None]
+
+
 def test_a_score_does_not_depend_on_who_else_is_enrolled(model, owner):
     walk, friend = OWNER.walk(12, seed=1), enroll(model, [FRIEND.walk(30, gyro=False)], name="friend")
     together = identify(model, [friend, owner], walk).scores

@@ -5,11 +5,8 @@ import pytest
 
 from gaitauth import Authenticator, InputError, Policy, Preset, enroll, load_model
 from gaitauth.runtime.decision.familiarity import Familiarity
-from gaitauth.runtime.model.model import shipped_folder
 from tests.runtime.scripted import HOP_S, PRESET, ScriptedPhone
 from tests.streams import OWNER, states
-
-LENIENT = Policy(unfamiliar="unknown")
 
 
 def accepted_phone(**options):
@@ -22,15 +19,15 @@ def seconds_until(state, decisions):
     return HOP_S * (1 + [decision.state for decision in decisions].index(state))
 
 
-def test_by_default_an_unfamiliar_carry_counts_against_the_holder():
-    last = accepted_phone().thief(10, carry="arm")[-1]
+def test_an_unfamiliar_carry_can_be_made_to_count_against_the_holder():
+    last = accepted_phone(policy=Policy(unfamiliar="reject")).thief(10, carry="arm")[-1]
     assert (last.state, last.reason, last.carry) == ("rejected", "unfamiliar carry", "arm")
 
 
 @pytest.mark.parametrize("power", ["always", "saving"])
 @pytest.mark.parametrize("preset", [PRESET, Preset(4.0, 40.0, -12.0, 0.5)])
 def test_a_moved_phone_is_unknown_until_it_is_back(power, preset):
-    phone = accepted_phone(policy=LENIENT, power=power, preset=preset)
+    phone = accepted_phone(power=power, preset=preset)
     phone.owner(30)
     moved = phone.thief(60, carry="arm")
     assert states(moved) == ["accepted", "unknown"]
@@ -50,26 +47,14 @@ def test_a_phone_that_has_left_is_back_only_when_that_is_clear():
 
 
 def test_an_unfamiliar_carry_accepts_nobody_however_well_it_scores():
-    assert states(ScriptedPhone(policy=LENIENT).owner(30, carry="trunk")) == ["unknown"]
+    assert states(ScriptedPhone().owner(30, carry="trunk")) == ["unknown"]
 
 
 def test_an_unfamiliar_carry_keeps_earlier_doubt():
-    phone = ScriptedPhone(policy=LENIENT)
+    phone = ScriptedPhone()
     phone.thief(3)
     phone.thief(100, carry="arm")
     assert phone.thief(4)[-1].state == "rejected"
-
-
-def test_two_confirmations_teach_a_new_carry():
-    phone = accepted_phone(policy=LENIENT)
-    phone.thief(8, carry="arm")
-    phone.auth.confirm("owner")
-    assert {(each.state, each.reason) for each in phone.thief(16, carry="arm")} == {("accepted", "grace")}
-    assert phone.auth.confirm("owner").carries == ("leg", "arm")
-    phone.auth.confirm("owner", learn=False)
-    assert phone.thief(1, carry="arm")[0].reason == "match"
-    assert states(phone.thief(60, carry="arm")) == ["accepted"]
-    assert phone.thief(12, carry="leg")[-1].state == "rejected"  # that walk is known only in the hand
 
 
 @pytest.mark.parametrize("running", ["ignore", "unknown", "reject"])
@@ -115,15 +100,45 @@ def test_running(running, state):
     )
 
 
-def test_a_login_gives_no_grace_and_teaches_nothing():
-    plain, login = accepted_phone(), accepted_phone()
-    login.auth.confirm("owner", learn=False)
-    assert seconds_until("rejected", login.thief(20)) == seconds_until("rejected", plain.thief(20))
-    login.auth.confirm("owner")
-    login.thief(16)
-    assert login.auth.confirm("owner", learn=False) is None
-    assert login.auth.confirm("owner") is None
-    assert login.auth.profiles == login.profiles
+def test_by_default_running_ends_an_acceptance():
+    assert accepted_phone().play(4, "running")[-1].state == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("walked_hops", "running", "outcome"),
+    [
+        (0, "unknown", ("rejected", "snatched")),
+        (7, "unknown", ("rejected", "snatched")),
+        (11, "unknown", ("unknown", "running")),
+        (0, "ignore", ("accepted", "running")),
+    ],
+)
+def test_running_that_begins_within_10_s_of_use_is_a_snatch(walked_hops, running, outcome):
+    phone = accepted_phone(policy=Policy(running=running))
+    phone.auth.report_use(phone.now_s)
+    phone.owner(walked_hops)
+    last = phone.play(4, "running")[-1]
+    assert (last.state, last.reason) == outcome
+
+
+def test_a_snatched_phone_whose_screen_stays_on_is_rejected():
+    phone = accepted_phone()
+    for doing in ["walking"] * 12 + ["running"] * 4:
+        phone.auth.report_use(phone.now_s + HOP_S)
+        phone.play(1, doing)
+    assert phone.auth.state == "rejected"
+
+
+def test_a_jogger_may_use_the_phone_on_the_way_and_answer_a_rejection():
+    phone = accepted_phone()
+    phone.play(10, "running")
+    phone.auth.report_use(phone.now_s)
+    assert states(phone.play(2, "other") + phone.play(10, "running")) == ["unknown"]
+    phone.owner(20)
+    phone.auth.report_use(phone.now_s)
+    assert phone.play(4, "running")[-1].state == "rejected"
+    phone.auth.confirm("owner")
+    assert phone.play(10, "running")[-1].state == "unknown"
 
 
 def test_a_decision_says_what_it_saw():
@@ -171,7 +186,9 @@ def test_a_bad_choice_is_refused(make):
         make()
 
 
-def test_a_policy_that_the_model_cannot_keep_is_refused():
-    model = load_model(shipped_folder() / "mobile-1")
+def test_a_model_that_cannot_tell_running_takes_the_default_policy_and_no_stricter_one():
+    model, walk = load_model("mobile-1"), OWNER.walk(15, seed=1)
+    auth = Authenticator(model, enroll(model, OWNER.walk(20)))
+    assert auth.push(walk.time_s, walk.acc, walk.gyro)[-1].state == "accepted"
     with pytest.raises(InputError, match="running"):
         Authenticator(model, enroll(model, OWNER.walk(20)), policy=Policy(running="reject"))

@@ -33,7 +33,7 @@ def thefts(model, people):
     for owner, thief in pairwise(PEOPLE):
         auth = Authenticator(model, enroll(model, people[owner][0].recording))
         push(auth, steady(people[owner][1].recording, 30, 100.0))
-        auth.confirm("owner", learn=False)
+        auth.confirm("owner")
         pairs.append((auth, people[thief][1].recording))
     return pairs
 

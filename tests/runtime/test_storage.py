@@ -61,7 +61,7 @@ def test_sealing_hides_the_name_and_the_prototypes(owner):
 
 def test_a_newer_profile_says_so():
     with pytest.raises(GaitAuthError, match="newer"):
-        Profile.from_bytes(Envelope("profile", b"GAITPROF", 3).wrap(b"", None))
+        Profile.from_bytes(Envelope("profile", b"GAITPROF", 4).wrap(b"", None))
 
 
 def test_saving_is_private_asks_first_and_survives_a_crash(owner, tmp_path, monkeypatch):
@@ -120,7 +120,7 @@ def test_a_damaged_bundle_names_the_file(tmp_path, file):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"format": 3}, "newer"), ({"kind": "classifier"}, "classifier")]
+    ("change", "message"), [({"format": 4}, "newer"), ({"kind": "classifier"}, "classifier")]
 )
 def test_a_newer_or_other_bundle_is_refused(model, bundle, change, message):
     write_bundle(bundle, model.manifest | change, {})

@@ -1,6 +1,5 @@
 """`gaitauth verify` and `identify`: who walked in a recording."""
 
-from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +10,6 @@ import gaitauth
 from gaitauth.cli.console import ExitCode, JsonOption, ModelOption, console, print_json, print_warnings
 from gaitauth.cli.profiles import KeyOption, load_profiles
 from gaitauth.cli.reading import Reader, ReadsRecordings, sign_warnings
-from gaitauth.runtime.model.walking import why_no_walking
 
 app = typer.Typer()
 
@@ -25,19 +23,6 @@ Threshold = Annotated[
 _SHOWN_SCORES = 5
 
 
-def _carry_warnings(
-    model: gaitauth.Model, profiles: list[gaitauth.Profile], walk: gaitauth.Recording
-) -> list[str]:
-    """An owner who moves the phone looks like a stranger."""
-    known = {carry for profile in profiles for carry in profile.carries}
-    carries = gaitauth.embed(model, walk).carry.tolist() if model.tells_carry else []
-    return [
-        f"the phone seems to ride on the {carry}, where no profile has learned a walk; `gaitauth learn` teaches one"
-        for carry, _ in Counter(carries).most_common(1)
-        if carry not in known
-    ]
-
-
 def _judge(
     model: gaitauth.Model,
     profiles: list[gaitauth.Profile],
@@ -46,21 +31,21 @@ def _judge(
     as_json: bool,
 ) -> None:
     match = gaitauth.identify(model, profiles, walk, threshold=threshold)
-    reason = None if match.scores else why_no_walking(walk, model.framing)
-    warnings = sign_warnings(walk) + ([] if match.name else _carry_warnings(model, profiles, walk))
+    warnings = sign_warnings(walk)
+    if match.gyro_fault:
+        warnings.append(f"{walk.source}: the gyroscope was left out: {match.gyro_fault.advice}")
     print_warnings(warnings)
-    if reason:
-        result, code, line = "no walking", ExitCode.NO_EVIDENCE, f"{walk.source}: no walking: {reason}"
-    elif match.name is None:
-        result, code, line = (
-            "stranger",
-            ExitCode.NO_MATCH,
-            f"A stranger, from {match.walking_s:.0f} s of walking.",
-        )
+    amount = f"from {match.walking_s:.0f} s of walking"
+    if match.state is gaitauth.State.ACCEPTED:
+        result, code, line = "match", ExitCode.OK, f"{match.name!r}, {amount}."
+    elif match.state is gaitauth.State.REJECTED:
+        result, code, line = "stranger", ExitCode.NO_MATCH, f"A stranger, {amount}."
+    elif match.scores:
+        result, code, line = "unknown", ExitCode.NO_EVIDENCE, f"Cannot tell, {amount}: {match.advice}."
     else:
-        result, code, line = "match", ExitCode.OK, f"{match.name!r}, from {match.walking_s:.0f} s of walking."
+        result, code, line = "no walking", ExitCode.NO_EVIDENCE, f"{walk.source}: no walking: {match.advice}"
     if as_json:
-        print_json({"result": result, **asdict(match), "reason": reason, "warnings": warnings})
+        print_json({"result": result, **asdict(match), "reason": match.advice, "warnings": warnings})
     else:
         console.print(line)
         for name, score in sorted(match.scores.items(), key=lambda item: -item[1])[:_SHOWN_SCORES]:
@@ -80,7 +65,7 @@ def verify(
     model: ModelOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Is this the profile's owner? Exit code 0: yes. 1: no. 2: bad input. 3: no walking."""
+    """Is this the profile's owner? Exit code 0: yes. 1: no. 2: bad input. 3: it cannot tell."""
     read: Reader = context.obj
     _judge(*load_profiles([profile], key_file, model), read(recording), threshold, as_json)
 
@@ -97,6 +82,6 @@ def identify(
     model: ModelOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Who is this? Exit code 0: someone enrolled. 1: a stranger. 2: bad input. 3: no walking."""
+    """Who is this? Exit code 0: someone enrolled. 1: a stranger. 2: bad input. 3: it cannot tell."""
     read: Reader = context.obj
     _judge(*load_profiles(profiles, key_file, model), read(recording), threshold, as_json)

@@ -81,6 +81,8 @@ def _describe_profile(profile: Profile, bundle: Path | None) -> dict[str, Any]:
         "can_undo": profile.previous is not None,
         "is_moving": profile.upgrade is not None,
         "walking_s": round(profile.walking_s, 3),
+        "provisional_s": round(profile.provisional_s, 3),
+        "knows_stairs": profile.knows_stairs,
         "has_gyro": profile.has_gyro,
     }
 
@@ -133,7 +135,9 @@ def _print_profile(facts: dict[str, Any]) -> None:
         "model": model + (", and learning towards a newer one" if facts["is_moving"] else ""),
         "carries": ", ".join(facts["carries"]),
         "lessons": f"{facts['lessons']}" + (", and the last can be undone" if facts["can_undo"] else ""),
-        "walking": f"about {facts['walking_s']:.0f} s",
+        "walking": f"about {facts['walking_s']:.0f} s"
+        + (", some on stairs" if facts["knows_stairs"] else ""),
+        "provisional": f"{facts['provisional_s']:.0f} s",
         "sensors": "accelerometer" + (", gyroscope" if facts["has_gyro"] else ""),
     }
     _print_rows(facts["source"], rows)
