@@ -103,6 +103,8 @@ def test_stairs_are_learned_the_same_way():
 @pytest.mark.parametrize(
     "walks",
     [
+        [(OWNER, 20), (THIEF, 12)],
+        [(THIEF, 20), (OWNER, 12)],
         [(CHANGED, 20), (THIEF, 12)],
         [(THIEF, 30), (CHANGED, 10)],
         [(CHANGED, 12), (THIEF, 9), (CHANGED, 12)],

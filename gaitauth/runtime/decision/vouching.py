@@ -23,7 +23,7 @@ LONGEST_PAUSE_S = 30.0  # within one walk
 HELD_SAMPLES = 33 * 64  # the last 42 s of a walk
 FEWEST_WINDOWS = 5  # in one carry, to be learned
 SHORTEST_SIDE = 4  # windows on each side of a change of walker
-CLEAR = 0.3  # the least clarity at which a window can show a change of walker
+CLEAR, VERY_STEADY = 0.3, 0.8  # the clarity or the steadiness from which a window can show a change of walker
 CONFIRMING_SHARE = 0.5  # of the threshold: the score at which a stretch fits a provisional prototype
 PROVISIONAL_LIFE = 12  # later vouched walks
 PROVISIONAL_SHARE = 8  # a profile has room for one provisional prototype for so many others
@@ -158,11 +158,9 @@ def _those_in(walk: Walking, windows: list[Window]) -> list[Window]:
 
 
 def _changes_walker(model: Model, part: Walking) -> bool:
-    """Stairs and turns look like another person too, so only clear windows are compared."""
-    embeddings = (
-        part.embeddings[PLAIN] if part.clarity is None else part.embeddings[PLAIN, part.clarity >= CLEAR]
-    )
-    return likeness_of_parts(embeddings) < model.calibration.same_walker
+    """Stairs and turns look like another person too, so only clear or very steady windows are compared."""
+    rows = slice(None) if part.clarity is None else (part.clarity >= CLEAR) | (part.steadiness >= VERY_STEADY)
+    return likeness_of_parts(part.embeddings[PLAIN, rows]) < model.calibration.same_walker
 
 
 def likeness_of_parts(embeddings: np.ndarray) -> float:
