@@ -29,6 +29,7 @@ def _undecidable() -> dict[str, Stream]:
     walk, slow = _walk(7, 7), _walk(7, 7, rate_hz=5)
     dead_axis, in_burst = walk.acc.copy(), walk.time_s % 1.4 < 0.8
     dead_axis[:, 1] = np.random.default_rng(0).normal(0, 0.02, len(dead_axis))
+    lines = [np.interp(walk.time_s, slow.time_s, axis) for axis in slow.acc.T]
     arrival_s = _held(walk.time_s, 5) + 0.001 * (np.arange(len(walk.time_s)) % 5)
     return {
         "in g": replace(walk, acc=walk.acc / GRAVITY_MS2),
@@ -37,6 +38,7 @@ def _undecidable() -> dict[str, Stream]:
         "at 5 Hz": slow,
         "at 1 Hz": Stream(slow.time_s[::5], slow.acc[::5], None),
         "held values": replace(walk, acc=_held(walk.acc, 2)),
+        "interpolated values": replace(walk, acc=np.column_stack(lines)),
         "stamped on arrival": replace(walk, time_s=arrival_s),
         "in bursts": Stream(walk.time_s[in_burst], walk.acc[in_burst], None),
         "no gravity": replace(walk, acc=walk.acc - walk.acc.mean(axis=0)),
@@ -55,6 +57,7 @@ def _implausible() -> dict[str, Stream]:
     spectrum[np.abs(spectrum).sum(axis=1).argsort()[:-12]] = 0.0
     return {
         "noisy axis": replace(walk, acc=noisy),
+        "negated linear part": replace(walk, acc=2 * walk.acc.mean(axis=0) - walk.acc),
         "sines": replace(walk, acc=np.fft.irfft(spectrum, axis=0)),
     }
 

@@ -53,6 +53,7 @@ class Reason(StrEnum):
     BUNCHED_STAMPS = "bunched stamps"
     SLOW_GYROSCOPE = "slow gyroscope"
     GYROSCOPE_DISAGREES = "gyroscope disagrees"
+    NEGATED_MOTION = "negated motion"
     # Enrolment
     TOO_SHORT = "too short"
     READY = "ready"
@@ -80,4 +81,5 @@ _ADVICE = {
     Reason.BUNCHED_STAMPS: "the time stamps come in bursts; use the sensor's own, not the time of arrival",
     Reason.SLOW_GYROSCOPE: "the gyroscope's readings change at under 18 Hz; ask it for 50 Hz or more",
     Reason.GYROSCOPE_DISAGREES: "the gyroscope does not turn with gravity; give both sensors one clock and one frame",
+    Reason.NEGATED_MOTION: "the steps push down, not up; add gravity and linear acceleration with the same sign",
 }

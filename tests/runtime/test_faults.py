@@ -35,6 +35,10 @@ def held(values, step):
     return values[::step].repeat(step, axis=0)
 
 
+def interpolated(values, step):
+    return np.column_stack([np.interp(TIME_S, TIME_S[::step], axis[::step]) for axis in values.T])
+
+
 def stamped_on_arrival(batch):
     return held(TIME_S, batch) + 0.001 * (np.arange(len(TIME_S)) % batch), ACC, GYRO
 
@@ -46,6 +50,7 @@ FAULTS = {
     "in microseconds": ((TIME_S * 1e6, ACC, GYRO), "wrong time scale"),
     "at 17 Hz": (every(3), "rate too slow"),
     "held at 10 Hz": ((TIME_S, held(ACC, 5), held(GYRO, 5)), "rate too slow"),
+    "interpolated from 10 Hz": ((TIME_S, interpolated(ACC, 5), GYRO), "rate too slow"),
     "stamped every 0.1 s": (stamped_on_arrival(5), "bunched stamps"),
     "stamped every 0.2 s": (stamped_on_arrival(10), "bunched stamps"),
     "stamped every 0.5 s": (stamped_on_arrival(25), "gaps"),
@@ -106,6 +111,11 @@ def test_rounded_readings_of_a_gentle_motion_are_no_fault(seed):
     assert not any(window.gyro_fault or (window.reason and window.reason.is_fault) for window in windows)
 
 
+@pytest.mark.parametrize("filled", [held, interpolated])
+def test_readings_at_25_hz_may_be_filled_in(filled):
+    assert all(window.has_gyro for window in SampleStream().push(TIME_S, filled(ACC, 2), filled(GYRO, 2)))
+
+
 def test_a_sound_stream_with_a_few_gaps_shows_no_fault(model, owner):
     decisions = Authenticator(model, owner).push(*(each[TIME_S % 6 < 5] for each in every(1)))
     assert decisions
@@ -117,6 +127,7 @@ SPECTRUM[np.abs(SPECTRUM).sum(axis=1).argsort()[:-12]] = 0.0
 SINES = np.fft.irfft(SPECTRUM, axis=0)
 UNFIT = {
     "a noisy axis": (Recording(*noisy_axis(2)), "only noise"),
+    "a negated linear part": (Recording(TIME_S, 2 * ACC.mean(axis=0) - ACC), "push down"),
     "a machine": (Recording(TIME_S, SINES), "too regular"),
 }
 

@@ -36,10 +36,10 @@ def walk_of(person, seed=0):
     return turned(SyntheticWalker(person).walk(20, seed, rate_hz=50), seed)
 
 
-@given(st.integers(0, 39), SEEDS, st.booleans())
-def test_a_walk_passes_however_the_phone_is_turned(person, seed, gyro):
+@given(st.integers(0, 39), SEEDS, st.sampled_from([1, -1]))
+def test_a_walk_passes_however_the_phone_is_turned_and_in_either_sign(person, seed, sign):
     walk = walk_of(person, seed)
-    assert fault_of(walk if gyro else replace(walk, gyro=None)) is None
+    assert fault_of(replace(walk, acc=sign * walk.acc)) is None
 
 
 @given(st.integers(0, 39), SEEDS, st.sampled_from([0.02, 0.1, 0.5, 0.9]))

@@ -26,7 +26,7 @@ def _held(time_s: np.ndarray, values: np.ndarray, rate_hz: float) -> np.ndarray:
     return _read_at(np.floor(time_s * rate_hz) / rate_hz, time_s, values)
 
 
-def _smoothed(time_s: np.ndarray, values: np.ndarray, rate_hz: float) -> np.ndarray:
+def _interpolated(time_s: np.ndarray, values: np.ndarray, rate_hz: float) -> np.ndarray:
     slow_s = np.arange(time_s[0], time_s[-1], 1 / rate_hz)
     return _read_at(time_s, slow_s, _read_at(slow_s, time_s, values))
 
@@ -43,10 +43,10 @@ def rewired_gyroscope(axes: tuple[int, int, int] = (0, 1, 2), gain: float | tupl
     return _of_gyroscope(lambda _, gyro: gyro[:, axes] * gain)
 
 
-def held_values(rate_hz: float) -> Flaw:
-    """Both sensors' readings are repeated under fresh stamps."""
-    held_gyro = _of_gyroscope(lambda time_s, gyro: _held(time_s, gyro, rate_hz))
-    return lambda walk: replace(held_gyro(walk), acc=_held(walk.time_s, walk.acc, rate_hz))
+def slow_sensors(filled: Callable[[np.ndarray, np.ndarray, float], np.ndarray], rate_hz: float) -> Flaw:
+    """Both sensors read at `rate_hz`, and are `filled` in under fresh stamps."""
+    slow_gyro = _of_gyroscope(lambda time_s, gyro: filled(time_s, gyro, rate_hz))
+    return lambda walk: replace(slow_gyro(walk), acc=filled(walk.time_s, walk.acc, rate_hz))
 
 
 def stamped_on_arrival(batch_s: float) -> Flaw:
@@ -64,12 +64,13 @@ FLAWS: dict[str, Flaw] = {
     "gyroscope 60 ms late": late_gyroscope(0.06),
     "gyroscope 100 ms early": late_gyroscope(-0.1),
     "gyroscope held at 8 Hz": _of_gyroscope(lambda time_s, gyro: _held(time_s, gyro, 8)),
-    "gyroscope interpolated from 8 Hz": _of_gyroscope(lambda time_s, gyro: _smoothed(time_s, gyro, 8)),
+    "gyroscope interpolated from 8 Hz": _of_gyroscope(lambda time_s, gyro: _interpolated(time_s, gyro, 8)),
     "gyroscope negated": rewired_gyroscope(gain=-1),
     "gyroscope's x and y swapped": rewired_gyroscope((1, 0, 2)),
     "gyroscope times 3": rewired_gyroscope(gain=3),
-    "values held at 10 Hz": held_values(10),
-    "values held at 20 Hz": held_values(20),
+    "values held at 10 Hz": slow_sensors(_held, 10),
+    "values interpolated from 10 Hz": slow_sensors(_interpolated, 10),
+    "values held at 20 Hz": slow_sensors(_held, 20),
     "stamped every 40 ms": stamped_on_arrival(0.04),
     "stamped every 200 ms": stamped_on_arrival(0.2),
     "linear part negated": negated_linear_part,
@@ -103,7 +104,9 @@ def shared_flaws(experiment: Experiment, flaws: Iterable[str] = FLAWS) -> list[F
     return [_outcome(experiment.model, name, firsts, walks) for name in flaws]
 
 
-def _outcome(model: Model, name: str, firsts: dict[str, Recording], walks: dict[str, Recording]) -> FlawOutcome:
+def _outcome(
+    model: Model, name: str, firsts: dict[str, Recording], walks: dict[str, Recording]
+) -> FlawOutcome:
     flaw = FLAWS[name]
     tried = {person: _enrolled(model, flaw(walk)) for person, walk in firsts.items()}
     profiles = {person: profile for person, profile in tried.items() if profile}

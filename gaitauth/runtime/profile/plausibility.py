@@ -10,10 +10,10 @@ from gaitauth.runtime.model.calibration import Calibration
 from gaitauth.runtime.profile.prototypes import unit
 from gaitauth.runtime.terms import Reason
 
-# The columns of the traits. All but the count are natural logarithms.
+# The columns of the traits. All but the count and the lift are natural logarithms.
 WINDOWS, REGULARITY = 0, 1
 STRUCTURE, VARIANCE = slice(2, 5), slice(5, 8)  # per axis of the accelerometer
-TRAITS = 8
+LIFT, TRAITS = 8, 9
 
 PREDICTOR_ORDER, PREDICTOR_LAG = 20, 3  # it looks back 1.2 s, which is about one stride
 PART_WINDOWS = 6  # windows of one walker: about 9 s
@@ -22,12 +22,14 @@ _FLOOR = 1e-4
 # Each limit lies just beyond real walks. Short walks scatter more, so they get slack / windows on top.
 MIN_STRUCTURE, MIN_QUIET_STRUCTURE, STRUCTURE_SLACK = 0.36, 0.50, 0.65  # quiet: a variance under 1
 MAX_REGULARITY, REGULARITY_SLACK = 4.1, 1.2
+MIN_LIFT, LIFT_SLACK = -0.1, 0.25
 
 
 def traits(samples: np.ndarray) -> np.ndarray:
     """(n, window, 6) samples to (n, TRAITS) numbers, to be summed over a walk."""
     samples = np.asarray(samples, np.float64)
-    motion = samples[..., :3] - samples[..., :3].mean(axis=1, keepdims=True)
+    gravity = samples[..., :3].mean(axis=1, keepdims=True)
+    motion = samples[..., :3] - gravity
     covariance = motion.swapaxes(1, 2) @ motion / samples.shape[1] + _FLOOR * np.eye(3)
     variance = np.diagonal(covariance, axis1=1, axis2=2)
     unpredicted = _prediction_error(motion)
@@ -38,6 +40,7 @@ def traits(samples: np.ndarray) -> np.ndarray:
     found[:, REGULARITY] = np.log(variance.sum(axis=1) / unpredicted.sum(axis=1))
     found[:, STRUCTURE] = np.log(variance / unpredicted) + np.log(variance / unshared)
     found[:, VARIANCE] = np.log(variance)
+    found[:, LIFT] = _lift(motion, gravity)
     return found
 
 
@@ -52,7 +55,7 @@ def fault(total: np.ndarray) -> Reason | None:
     least = np.where(total[VARIANCE] < 0, MIN_QUIET_STRUCTURE, MIN_STRUCTURE)
     if (total[STRUCTURE] < least * count - STRUCTURE_SLACK).any():
         return Reason.DEAD_SENSOR
-    return None
+    return Reason.NEGATED_MOTION if total[LIFT] < MIN_LIFT * count - LIFT_SLACK else None
 
 
 def two_walkers(embeddings: np.ndarray, calibration: Calibration) -> bool:
@@ -68,6 +71,16 @@ def two_walkers(embeddings: np.ndarray, calibration: Calibration) -> bool:
     first, last = np.triu_indices(parts, 1)
     stretches = (before[last] - before[first])[3 * np.minimum(last - first, parts - last + first) >= parts]
     return bool((unit(stretches) * unit(sums[-1] - stretches)).sum(axis=1).min() < calibration.same_walker)
+
+
+def _lift(motion: np.ndarray, gravity: np.ndarray) -> np.ndarray:
+    """The (n,) mean upward acceleration during jolts, in its own deviations. A footfall pushes up.
+
+    Negating the motion alone changes its sign. Negating gravity too, as an iPhone does, leaves it as it is.
+    """
+    upward = (motion * gravity).sum(axis=2)
+    jolts = np.linalg.norm(motion[:, 2:] - motion[:, :-2], axis=2)
+    return (upward[:, 1:-1] * jolts).mean(axis=1) / (upward.std(axis=1) * jolts.mean(axis=1) + _FLOOR)
 
 
 def _prediction_error(motion: np.ndarray) -> np.ndarray:

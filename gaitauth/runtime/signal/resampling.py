@@ -22,16 +22,17 @@ MIN_OVERSAMPLING, MAX_OVERSAMPLING = 4, 64
 BARREN_STRETCHES = 2  # so many in a row, each too short for a window, are a fault and no mere gap
 NOT_SECONDS_STEP = 2.0  # lone samples this far apart have stamps in milliseconds or less
 BURST_STEP_S, BURST_STEP_RATIO = 0.045, 1.8  # a step between bursts is over this, and this many mean steps
+SAME_SLOPE, MAX_STRAIGHT_SHARE = 0.03, 0.25  # slopes that differ by a smaller share lie on one line
 _TOLERANCE_S = 1e-5  # keeps rounding in the stamps from changing which samples a block uses
 
 
 class Block(NamedTuple):
-    """(hop, 6) samples, and whether each sensor's values changed too seldom, whatever its stamps said."""
+    """(hop, 6) samples, and whether each sensor's readings came too seldom, whatever its stamps said."""
 
     start_s: float
     samples: np.ndarray
-    acc_held: bool
-    gyro_held: bool
+    acc_too_slow: bool
+    gyro_too_slow: bool
 
 
 class Stall(NamedTuple):
@@ -106,13 +107,9 @@ class Resampler:
         steps_s, long_s = offsets_s[1:] - offsets_s[:-1], max(BURST_STEP_S, BURST_STEP_RATIO / rate_hz)
         if steps_s.item(steps_s.argmax()) > long_s and steps_s[steps_s > long_s].sum() > span_s / 2:
             return Stall(start_s + self._framing.hop_s, Reason.BUNCHED_STAMPS)
-        # Pairs of channels ride as complex numbers, which halves the numpy calls. Two axes show a new reading.
-        pairs = values.view(np.complex128).T
-        changed, fewest = pairs[:, 1:] != pairs[:, :-1], SLOWEST_HZ * span_s
+        pairs = values.view(np.complex128).T  # channels ride as complex pairs, which halves the numpy calls
         samples = _resample(offsets_s, pairs, rate_hz, self._framing.hop)
-        return Block(
-            start_s, samples, np.count_nonzero(changed[0]) < fewest, np.count_nonzero(changed[2]) < fewest
-        )
+        return Block(start_s, samples, *_too_slow(pairs[::2], steps_s, span_s))
 
     def _note_gap(self, resumed_s: float) -> Iterator[Stall]:
         """While the stretches stay barren, say so about once a window."""
@@ -127,6 +124,23 @@ class Resampler:
                 yield Stall(resumed_s, Reason.RATE_TOO_SLOW)
             else:
                 yield Stall(resumed_s, Reason.WRONG_TIME_SCALE)
+
+
+def _too_slow(sensors: np.ndarray, steps_s: np.ndarray, span_s: float) -> list[bool]:
+    """Whether each sensor's readings come at under the least rate, and are held or interpolated in between.
+
+    `sensors` is (2, n) complex: two axes of each are enough to show a new reading.
+    """
+    slopes = (sensors[:, 1:] - sensors[:, :-1]) / steps_s
+    reach = int(len(steps_s) / span_s / SLOWEST_HZ)  # slopes this far apart have a new reading between them
+    later, most = slopes[:, reach:], MAX_STRAIGHT_SHARE * len(steps_s)
+    straight = np.abs(later - slopes[:, :-reach]) < SAME_SLOPE * np.abs(later)
+    if np.count_nonzero(straight) > most:  # rounding makes equal slopes too, mostly with one axis level
+        straight &= (later.real != 0) & (later.imag != 0)
+    return [
+        np.count_nonzero(slopes[row]) < SLOWEST_HZ * span_s or np.count_nonzero(straight[row]) > most
+        for row in range(2)
+    ]
 
 
 def _resample(times: np.ndarray, pairs: np.ndarray, rate_hz: float, hop: int) -> np.ndarray:

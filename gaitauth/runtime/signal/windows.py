@@ -55,11 +55,11 @@ def _is_rounded_rest(means: list[float], variances: list[float]) -> bool:
     )
 
 
-def _why_shut(means: list[float], variances: list[float], is_held: bool) -> Reason | None:
+def _why_shut(means: list[float], variances: list[float], is_too_slow: bool) -> Reason | None:
     """None if a sound accelerometer shows motion."""
     gravity, motion = math.hypot(*means[:3]), sum(variances[:3])
     if GRAVITY_RANGE_MS2[0] < gravity < GRAVITY_RANGE_MS2[1] and motion > MIN_MOTION:
-        if is_held:  # rounded readings of a gentle motion repeat too
+        if is_too_slow:  # rounded readings of a gentle motion repeat too
             return Reason.RATE_TOO_SLOW if motion > BRISK_MOTION else Reason.NOT_WALKING
         return None
     if gravity >= GRAVITY_RANGE_MS2[1] or (
@@ -72,13 +72,13 @@ def _why_shut(means: list[float], variances: list[float], is_held: bool) -> Reas
     return Reason.DEAD_SENSOR if is_frozen else Reason.REST
 
 
-def _gyro_fault(variances: list[float], is_held: bool) -> Reason | None:
+def _gyro_fault(variances: list[float], is_too_slow: bool) -> Reason | None:
     """What one block shows to be wrong with the gyroscope, if it gave readings throughout."""
     if min(variances) <= MIN_GYRO_VARIANCE:
         return Reason.GYROSCOPE_DISAGREES
     if max(variances) >= MAX_GYRO_VARIANCE:
         return Reason.WRONG_GYROSCOPE_SCALE
-    return Reason.SLOW_GYROSCOPE if is_held else None
+    return Reason.SLOW_GYROSCOPE if is_too_slow else None
 
 
 class Windower:
@@ -129,7 +129,7 @@ class Windower:
         centred = samples - means
         variances = self._average.dot(centred * centred).tolist()
         acc, gyro = variances[:3], variances[3:]
-        if reason := self._why_too_quiet(acc) or _why_shut(means.tolist(), variances, block.acc_held):
+        if reason := self._why_too_quiet(acc) or _why_shut(means.tolist(), variances, block.acc_too_slow):
             self.gyroscope.interrupt()
             return _Inspected(samples, reason)
         # After the filter, an exact zero is left only where the gyroscope gave nothing.
@@ -138,7 +138,7 @@ class Windower:
             self.gyroscope.add(samples)
         else:
             self.gyroscope.interrupt()
-        return _Inspected(samples, None, has_gyro, _gyro_fault(gyro, block.gyro_held))
+        return _Inspected(samples, None, has_gyro, _gyro_fault(gyro, block.gyro_too_slow))
 
 
 def windows_of(recording: Recording, framing: Framing = DEFAULT_FRAMING) -> Iterator[Window]:

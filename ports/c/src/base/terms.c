@@ -17,8 +17,7 @@ static const char *const MESSAGES[] = {
     [GAITAUTH_BAD_PRESET] =
         "choose strict, balanced or relaxed, or give a preset with reject < 0 < accept <= ceiling",
     [GAITAUTH_NOT_A_PACK] = "not a model.pack or an embedder's bundle.json; `gaitauth export` writes them",
-    [GAITAUTH_UNSUPPORTED_MODEL] =
-        "the model's sizes are beyond this library's limits; see its README",
+    [GAITAUTH_UNSUPPORTED_MODEL] = "the model's sizes are beyond this library's limits; see its README",
     [GAITAUTH_UNSUPPORTED_KERNELS] = "this processor cannot run those kernels; ask for the best ones",
     [GAITAUTH_WRONG_KIND] = "not the gaitauth profile or snapshot that was expected, or over 1 MB",
     [GAITAUTH_DAMAGED] =
@@ -78,6 +77,9 @@ static const struct {
     [GAITAUTH_REASON_GYROSCOPE_DISAGREES] =
         {"gyroscope disagrees",
          "the gyroscope does not turn with gravity; give both sensors one clock and one frame"},
+    [GAITAUTH_REASON_NEGATED_MOTION] =
+        {"negated motion",
+         "the steps push down, not up; add gravity and linear acceleration with the same sign"},
     [GAITAUTH_REASON_TOO_SHORT] = {"too short", NULL},
     [GAITAUTH_REASON_READY] = {"ready", NULL},
 };

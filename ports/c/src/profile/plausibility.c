@@ -9,6 +9,8 @@ enum { PREDICTOR_ORDER = 20, PREDICTOR_LAG = 3 }; /* it looks back 1.2 s, which 
 #define STRUCTURE_SLACK 0.65
 #define MAX_REGULARITY 4.1
 #define REGULARITY_SLACK 1.2
+#define MIN_LIFT (-0.1)
+#define LIFT_SLACK 0.25
 
 typedef struct {
     double at[GA_AXES][GA_AXES];
@@ -57,11 +59,28 @@ static double unshared(const matrix *covariance, int axis) {
     return ga_max(FLOOR, c[axis][axis] - explained / (c[a][a] * c[b][b] - c[a][b] * c[a][b]));
 }
 
+/* The mean upward acceleration during jolts, in its own deviations. A footfall pushes up. */
+static double lift_of(const float *samples, const float *gravity) {
+    double squares = 0, jolts = 0, weighted = 0;
+    for (int row = 0; row < GA_WINDOW; row++, samples += GA_CHANNELS) {
+        double upward = 0, jolt = 0;
+        for (int axis = 0; axis < GA_AXES; axis++) {
+            upward += ((double)samples[axis] - gravity[axis]) * gravity[axis];
+            if (row == 0 || row == GA_WINDOW - 1) continue;
+            double change = (double)samples[axis + GA_CHANNELS] - samples[axis - GA_CHANNELS];
+            jolt += change * change;
+        }
+        jolt = ga_sqrt(jolt) / (GA_WINDOW - 2);
+        squares += upward * upward, jolts += jolt, weighted += upward * jolt;
+    }
+    return weighted / (ga_sqrt(squares / GA_WINDOW) * jolts + FLOOR);
+}
+
 ga_traits ga_traits_of(const ga_window *window) {
     float means[GA_CHANNELS], variances[GA_CHANNELS];
     ga_moments(window->samples, GA_WINDOW, means, variances);
     matrix covariance = covariance_of(window->samples, means);
-    ga_traits traits = {.windows = 1};
+    ga_traits traits = {.windows = 1, .lift = lift_of(window->samples, means)};
     double motion = 0, unpredicted = 0;
     for (int axis = 0; axis < GA_AXES; axis++) {
         double variance = covariance.at[axis][axis],
@@ -77,6 +96,7 @@ ga_traits ga_traits_of(const ga_window *window) {
 
 void ga_add_traits(ga_traits *total, const ga_traits *more) {
     total->windows += more->windows;
+    total->lift += more->lift;
     total->regularity += more->regularity;
     for (int axis = 0; axis < GA_AXES; axis++) {
         total->structure[axis] += more->structure[axis];
@@ -93,5 +113,6 @@ gaitauth_reason ga_fault_in(const ga_traits *total) {
         double least = total->variance[axis] < 0 ? MIN_QUIET_STRUCTURE : MIN_STRUCTURE;
         if (total->structure[axis] < least * count - STRUCTURE_SLACK) return GAITAUTH_REASON_DEAD_SENSOR;
     }
-    return GAITAUTH_REASON_NONE;
+    return total->lift < MIN_LIFT * count - LIFT_SLACK ? GAITAUTH_REASON_NEGATED_MOTION
+                                                       : GAITAUTH_REASON_NONE;
 }

@@ -5,9 +5,9 @@
 
 #include "../signal/windows.h"
 
-/* Sums over a walk's windows. All but the count are of natural logarithms. */
+/* Sums over a walk's windows. All but the count and the lift are of natural logarithms. */
 typedef struct {
-    double windows, regularity, structure[GA_AXES], variance[GA_AXES];
+    double windows, regularity, structure[GA_AXES], variance[GA_AXES], lift;
 } ga_traits;
 
 ga_traits ga_traits_of(const ga_window *window);

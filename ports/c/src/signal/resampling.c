@@ -5,6 +5,8 @@
 #define REACH_S ((double)(GA_HOP - 1 + GA_MARGIN) / GA_RATE_HZ) /* from a block's start to its last input */
 #define BURST_STEP_S 0.045                                      /* a step between bursts is over this, */
 #define BURST_STEP_RATIO 1.8                                    /* and over this many mean steps */
+#define SAME_SLOPE 0.03f /* slopes that differ by a smaller share lie on one line */
+#define MAX_STRAIGHT_SHARE 0.25
 #define TOLERANCE_S 1e-5     /* keeps rounding in the stamps from changing which samples a block uses */
 #define NOT_SECONDS_STEP 2.0 /* lone samples this far apart have stamps in milliseconds or less */
 
@@ -111,22 +113,42 @@ static gaitauth_reason note_gap(ga_resampler *resampler, double resumed_s) {
                                                               : GAITAUTH_REASON_WRONG_TIME_SCALE;
 }
 
+static void slope_at(const ga_sample *sample, int channel, float slope[2]) {
+    float step_s = (float)(sample[1].time_s - sample->time_s);
+    for (int i = 0; i < 2; i++)
+        slope[i] = (sample[1].values[channel + i] - sample->values[channel + i]) / step_s;
+}
+
+/* Whether a sensor's readings come at under the least rate, and are held or interpolated in between. Two of
+ * its axes, from `channel` on, are enough to show a new reading. */
+static bool is_too_slow(const ga_resampler *resampler, int channel, double span_s) {
+    int steps = (int)resampler->count - 1, changes = 0, straight = 0;
+    int reach =
+        (int)ga_min(steps / span_s / GA_SLOWEST_HZ, steps); /* such slopes have a new reading between */
+    for (int step = 0; step < steps; step++) {
+        float now[2], before[2];
+        slope_at(resampler->kept + step, channel, now);
+        changes += now[0] != 0 || now[1] != 0;
+        /* Rounding makes equal slopes too, mostly with one axis level. */
+        if (step < reach || now[0] == 0 || now[1] == 0) continue;
+        slope_at(resampler->kept + step - reach, channel, before);
+        float bend[2] = {now[0] - before[0], now[1] - before[1]};
+        straight += ga_dot(bend, bend, 2) < SAME_SLOPE * SAME_SLOPE * ga_dot(now, now, 2);
+    }
+    return changes < GA_SLOWEST_HZ * span_s || straight > MAX_STRAIGHT_SHARE * steps;
+}
+
 /* Fills the block from the kept samples, or says why their stamps cannot make one. */
 static gaitauth_reason make_block(ga_resampler *resampler, ga_block *block) {
     const ga_sample *first = resampler->kept, *last = first + resampler->count - 1;
     double span_s = last->time_s - first->time_s, rate_hz = (double)(resampler->count - 1) / span_s;
     if (!(rate_hz >= GA_SLOWEST_HZ)) return GAITAUTH_REASON_RATE_TOO_SLOW;
     double long_s = ga_max(BURST_STEP_S, BURST_STEP_RATIO / rate_hz), between_bursts_s = 0;
-    int acc_changes = 0, gyro_changes = 0;
-    for (const ga_sample *each = first; each < last; each++) {
-        const float *now = each->values, *next = each[1].values;
+    for (const ga_sample *each = first; each < last; each++)
         if (each[1].time_s - each->time_s > long_s) between_bursts_s += each[1].time_s - each->time_s;
-        acc_changes += next[0] != now[0] || next[1] != now[1]; /* two axes show a new reading */
-        gyro_changes += next[4] != now[4] || next[5] != now[5];
-    }
     if (between_bursts_s > span_s / 2) return GAITAUTH_REASON_BUNCHED_STAMPS;
-    block->acc_held = acc_changes < GA_SLOWEST_HZ * span_s;
-    block->gyro_held = gyro_changes < GA_SLOWEST_HZ * span_s;
+    block->acc_too_slow = is_too_slow(resampler, 0, span_s);
+    block->gyro_too_slow = is_too_slow(resampler, GA_CHANNELS - 2, span_s);
     int oversampling = (int)ga_clamp(rate_hz / GA_RATE_HZ + 0.75, GA_MIN_OVERSAMPLING, GA_MAX_OVERSAMPLING);
     if (oversampling != resampler->oversampling) design_filter(resampler, oversampling);
     resample(resampler, block);

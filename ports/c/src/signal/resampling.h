@@ -17,7 +17,7 @@ enum {
 typedef struct {
     double start_s;
     float samples[GA_HOP * GA_CHANNELS];
-    bool acc_held, gyro_held; /* whether the values changed too seldom, whatever their stamps said */
+    bool acc_too_slow, gyro_too_slow; /* whether the readings came too seldom, whatever their stamps said */
 } ga_block;
 
 typedef struct {

@@ -9,10 +9,11 @@
 #define MAX_MOTION_G 3.0
 #define MIN_AXIS_SHARE 0.004 /* of the motion; an axis with less is stuck, or gives only noise */
 #define QUIET_BLOCKS 4       /* a phone slid on a desk has a quiet axis too, but not for this long */
-#define FROZEN_VARIANCE 1e-9 /* even on a desk, a working sensor's noise is more, unless it is rounded away  \
-                              */
-#define ROUNDING_MS2 0.1f    /* as Chromium rounds */
-#define MAX_STILL_TURN 0.01  /* (rad/s)², summed over the axes */
+#define FROZEN_VARIANCE                                                                                      \
+    1e-9                    /* even on a desk, a working sensor's noise is more, unless it is rounded away   \
+                             */
+#define ROUNDING_MS2 0.1f   /* as Chromium rounds */
+#define MAX_STILL_TURN 0.01 /* (rad/s)², summed over the axes */
 #define MIN_GYRO_VARIANCE 1e-6 /* (rad/s)²; an axis with less is stuck, with more in deg/s */
 #define MAX_GYRO_VARIANCE 100.0
 
@@ -33,10 +34,10 @@ static bool is_rounded_rest(const float *means, const float *variances) {
     return ga_sum_of_axes(variances + GA_AXES) < MAX_STILL_TURN;
 }
 
-static gaitauth_reason why_shut(const float *means, const float *variances, bool is_held) {
+static gaitauth_reason why_shut(const float *means, const float *variances, bool is_too_slow) {
     double gravity = ga_sqrt(ga_dot(means, means, GA_AXES)), motion = ga_sum_of_axes(variances);
     if (gravity > MIN_GRAVITY && gravity < MAX_GRAVITY && motion > MIN_MOTION) {
-        if (!is_held) return GAITAUTH_REASON_NONE;
+        if (!is_too_slow) return GAITAUTH_REASON_NONE;
         /* Rounded readings of a gentle motion repeat too. */
         return motion > BRISK_MOTION ? GAITAUTH_REASON_RATE_TOO_SLOW : GAITAUTH_REASON_NOT_WALKING;
     }
@@ -78,7 +79,7 @@ static ga_inspection inspect_gyroscope(const ga_block *block, const float *varia
         found.gyro_fault = GAITAUTH_REASON_GYROSCOPE_DISAGREES;
     else if (variances[liveliest] >= MAX_GYRO_VARIANCE)
         found.gyro_fault = GAITAUTH_REASON_WRONG_GYROSCOPE_SCALE;
-    else if (block->gyro_held)
+    else if (block->gyro_too_slow)
         found.gyro_fault = GAITAUTH_REASON_SLOW_GYROSCOPE;
     return found;
 }
@@ -88,7 +89,7 @@ static ga_inspection inspect(ga_windower *windower) {
     float means[GA_CHANNELS], variances[GA_CHANNELS];
     ga_moments(block->samples, GA_HOP, means, variances);
     ga_inspection found = {.reason = why_too_quiet(windower, variances)};
-    if (!found.reason) found.reason = why_shut(means, variances, block->acc_held);
+    if (!found.reason) found.reason = why_shut(means, variances, block->acc_too_slow);
     if (!found.reason) found = inspect_gyroscope(block, variances + GA_AXES);
     if (found.has_gyro && ga_sum_of_axes(variances) > BRISK_MOTION)
         ga_check_gyroscope(&windower->gyroscope, block->samples);
