@@ -22,9 +22,10 @@ from gaitauth.networks import build
 from gaitauth.runtime.model import bundle
 from gaitauth.runtime.model.encoder import INPUT, open_graph
 from gaitauth.runtime.model.model import Model
+from gaitauth.runtime.model.pack import weights_of
 from gaitauth.runtime.profile.prototypes import GYRO
 from gaitauth.runtime.signal.windows import windows_of
-from gaitauth.training.checkpoint import Checkpoint
+from gaitauth.training.checkpoint import WEIGHTS, Checkpoint
 
 from .embedder_graph import EmbedderGraphs
 from .packed.native import PLAIN_KERNELS, NativeModel, compiled
@@ -130,13 +131,15 @@ def _tasks(
     )
     paper = build("paper", people=PAPER_PEOPLE, length=PAPER_LENGTH).eval()
     one, short = {INPUT: windows[:1]}, windows[:1, :PAPER_LENGTH].copy()
-    exact = EmbedderGraphs(Checkpoint.load(model.folder).network).graph()
+    graphs: dict[str, bytes | Path] = {"int8 graph": model.graph_path}
+    if (model.folder / WEIGHTS).exists():
+        graphs["float graph"] = EmbedderGraphs(Checkpoint.load(model.folder).network).graph()
+    graphs["mobile-1's graph"] = gaitauth.load_model("mobile-1").graph_path
     crowd = [replace(profile, name=str(number)) for number in range(CROWD)]
     matrix = np.concatenate([each.prototypes.vectors[GYRO] for each in crowd])
     moment = walk.between(0, model.framing.window_s + model.framing.hop_s / 2)
     return {
-        "int8 graph": partial(open_graph(model.graph_path).run, None, one),
-        "float graph": partial(open_graph(exact).run, None, one),
+        **{name: partial(open_graph(graph).run, None, one) for name, graph in graphs.items()},
         "stream, per hop": _streamer(model, profile, _chunks(model, walk, calls)),
         "paper, ONNX Runtime": partial(
             open_graph(float_graph(paper, PAPER_LENGTH)).run, None, {INPUT: short}
@@ -152,10 +155,10 @@ def _tasks(
 def native_tasks(
     model: Model, profile: gaitauth.Profile, walk: gaitauth.Recording, calls: int
 ) -> dict[str, Callable]:
-    """Raises OSError if the C runtime cannot be built here, or cannot run `model`."""
-    if bundle.PACK not in bundle.members(model.manifest):
-        raise OSError(f"the bundle has no {bundle.PACK}")
-    pack = bundle.read_member(model.folder, model.manifest, bundle.PACK)
+    """Raises OSError if the C core cannot be built here, or cannot run `model`."""
+    has_pack = bundle.PACK in bundle.members(model.manifest)
+    if not (has_pack and weights_of(pack := bundle.read_member(model.folder, model.manifest, bundle.PACK))):
+        raise OSError(f"the bundle has no {bundle.PACK} with weights")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         library = compiled(Path(folder))
     best, plain = NativeModel(library, pack), NativeModel(library, pack, PLAIN_KERNELS)
@@ -181,8 +184,8 @@ def ratios(ms: dict[str, float], extra_bytes: float) -> list[Target]:
     allowance = 2 * ms["identify a window, 1 profile"] + ms["matrix product, 1,000 profiles"]
     targets = [
         Target("paper as float ONNX / int8 graph", paper / int8, 25, True),
-        Target("float graph / int8 graph", ms["float graph"] / int8, 1.3, True),
-        Target("stream per hop / int8 graph", ms["stream, per hop"] / int8, 2.5, False),
+        Target("float graph / int8 graph", ms.get("float graph", np.nan) / int8, 1.4, True),
+        Target("stream per hop / int8 graph", ms["stream, per hop"] / int8, 1.8, False),
         Target(
             "1,000 profiles / (2 x one + the product)",
             ms["identify a window, 1,000 profiles"] / allowance,
@@ -191,14 +194,14 @@ def ratios(ms: dict[str, float], extra_bytes: float) -> list[Target]:
         ),
         Target("first decision / bare start, time", ms[_OUR_START] / ms[_BARE_START], 1.5, False),
         Target("first decision - bare start, MB", extra_bytes / 1e6, 15, False),
-        Target("paper as float ONNX / C", paper / native, 60, True),
+        Target("paper as float ONNX / C", paper / native, 100, True),
         Target("int8 graph / C", int8 / native, 2.5, True),
     ]
     return [target for target in targets if np.isfinite(target.value)]
 
 
 def run_benchmark(model: Model, rounds: int = 20) -> Benchmark:
-    """`model`'s folder must also hold its float weights."""
+    """The float graph is timed only if `model`'s folder also holds its weights, as the shipped ones do."""
     walk, calls, notes = SyntheticWalker(0).walk(_WALK_S), rounds * (_REPEATS + 1), []
     profile = gaitauth.enroll(model, [walk])
     tasks = _tasks(model, profile, walk, calls)
@@ -206,7 +209,7 @@ def run_benchmark(model: Model, rounds: int = 20) -> Benchmark:
         tasks |= native_tasks(model, profile, walk, calls)
     except OSError as error:
         notes.append(
-            f"The C runtime was not timed. It needs a C compiler, cc or $CC, and a mobile-2: {error}"
+            f"The C core was not timed. It needs a C compiler, cc or $CC, and a network that it runs: {error}"
         )
     with threadpool_limits(1):
         torch.set_num_threads(1)

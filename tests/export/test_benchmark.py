@@ -7,7 +7,6 @@ from gaitauth.firmware_sim.scenario.walkers import SyntheticWalker
 from gaitauth import enroll, load_model
 from gaitauth.cli import main
 from gaitauth.export import benchmark
-from gaitauth.runtime.model.model import shipped_folder
 
 TIMES = {
     "int8 graph": 2.0,
@@ -56,7 +55,7 @@ def test_what_was_not_measured_is_left_out_and_no_goal_is_printed(monkeypatch, c
 
 def test_without_a_compiler_the_rest_is_timed(monkeypatch, capsys):
     monkeypatch.setenv("CC", "no-such-compiler")
-    assert main(["bench", "--rounds", "1", "--json"]) == 0
+    assert main(["bench", "--model", "mobile-2", "--rounds", "1", "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
     assert result["milliseconds"].keys() > TIMES.keys() and "C" not in result["milliseconds"]
     assert "no-such-compiler" in result["notes"][0]
@@ -68,4 +67,4 @@ def test_each_timed_hop_of_the_c_stream_runs_the_network(native_library, monkeyp
     push = native_tasks(model, enroll(model, walk), walk, calls=6)["C stream, per hop"]
     assert [push() for _ in range(6)] == [0, 0, 1, 2, 3, 4]
     with pytest.raises(OSError, match=r"no model\.pack"):
-        native_tasks(load_model(shipped_folder() / "mobile-1"), None, walk, calls=1)
+        native_tasks(load_model("mobile-1"), None, walk, calls=1)

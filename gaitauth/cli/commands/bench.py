@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gaitauth.cli.console import JsonOption, console, print_json
+from gaitauth.cli.console import JsonOption, ModelOption, console, print_json
 
 app = typer.Typer()
 
@@ -13,13 +13,14 @@ app = typer.Typer()
 @app.command()
 def bench(
     rounds: Annotated[int, typer.Option(min=1, max=1000, help="More rounds steady the medians.")] = 20,
+    model: ModelOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Time the shipped model, in ONNX Runtime and in C, beside the paper's network, on one thread."""
+    """Time a model, in ONNX Runtime and in C, beside the paper's network, on one thread."""
     from gaitauth import load_model
     from gaitauth.export.benchmark import run_benchmark
 
-    result = run_benchmark(load_model(), rounds)
+    result = run_benchmark(load_model(model), rounds)
     if as_json:
         targets = [asdict(target) | {"met": target.met} for target in result.targets]
         print_json({"milliseconds": result.milliseconds, "targets": targets, "notes": result.notes})

@@ -41,6 +41,7 @@ def open_graph(graph: bytes | Path) -> onnxruntime.InferenceSession:
     """One thread on the CPU: at this size more threads only add waiting."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_reuse = False  # for tensors this small, handing a buffer on costs more than a new one
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
