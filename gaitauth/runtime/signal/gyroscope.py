@@ -14,7 +14,7 @@ from gaitauth.runtime.terms import Reason
 SPAN = 384  # samples: 7.68 s, the shortest lesson
 MAX_MOTION = 120.0  # (m/s²)²; running shakes the phone too fast for a slow sensor to follow
 MEMORY = 0.5  # the share of the evidence that is carried into the next span
-CLEARED = 0.4  # a fault ends when all evidence is under this share of its limit
+CLEARED = 0.6  # a fault ends when all evidence is under this share of its limit
 FIRST_SPANS, SPANS_SKIPPED = 4, 7  # after the first few, a cleared gyroscope is checked once a minute
 
 _X, _Y, _Z = _SAME = np.eye(3, dtype=np.float32)

@@ -23,6 +23,7 @@ BARREN_STRETCHES = 2  # so many in a row, each too short for a window, are a fau
 NOT_SECONDS_STEP = 2.0  # lone samples this far apart have stamps in milliseconds or less
 BURST_STEP_S, BURST_STEP_RATIO = 0.045, 1.8  # a step between bursts is over this, and this many mean steps
 SAME_SLOPE, MAX_STRAIGHT_SHARE = 0.03, 0.25  # slopes that differ by a smaller share lie on one line
+_AXES_MIXED = np.kron(np.eye(2), (1, 0.618, 0.267))  # a series a sensor, in which rounded steps do not cancel
 _TOLERANCE_S = 1e-5  # keeps rounding in the stamps from changing which samples a block uses
 
 
@@ -107,9 +108,8 @@ class Resampler:
         steps_s, long_s = offsets_s[1:] - offsets_s[:-1], max(BURST_STEP_S, BURST_STEP_RATIO / rate_hz)
         if steps_s.item(steps_s.argmax()) > long_s and steps_s[steps_s > long_s].sum() > span_s / 2:
             return Stall(start_s + self._framing.hop_s, Reason.BUNCHED_STAMPS)
-        pairs = values.view(np.complex128).T  # channels ride as complex pairs, which halves the numpy calls
-        samples = _resample(offsets_s, pairs, rate_hz, self._framing.hop)
-        return Block(start_s, samples, *_too_slow(pairs[::2], steps_s, span_s))
+        samples = _resample(offsets_s, values, rate_hz, self._framing.hop)
+        return Block(start_s, samples, *_too_slow(values, steps_s, span_s))
 
     def _note_gap(self, resumed_s: float) -> Iterator[Stall]:
         """While the stretches stay barren, say so about once a window."""
@@ -126,30 +126,28 @@ class Resampler:
                 yield Stall(resumed_s, Reason.WRONG_TIME_SCALE)
 
 
-def _too_slow(sensors: np.ndarray, steps_s: np.ndarray, span_s: float) -> list[bool]:
-    """Whether each sensor's readings come at under the least rate, and are held or interpolated in between.
-
-    `sensors` is (2, n) complex: two axes of each are enough to show a new reading.
-    """
-    slopes = (sensors[:, 1:] - sensors[:, :-1]) / steps_s
+def _too_slow(values: np.ndarray, steps_s: np.ndarray, span_s: float) -> tuple[bool, bool]:
+    """Whether each sensor's readings come at under the least rate, and are held or interpolated in between."""
+    slopes = _AXES_MIXED.dot((values[1:] - values[:-1]).T) / steps_s
     reach = int(len(steps_s) / span_s / SLOWEST_HZ)  # slopes this far apart have a new reading between them
-    later, most = slopes[:, reach:], MAX_STRAIGHT_SHARE * len(steps_s)
-    straight = np.abs(later - slopes[:, :-reach]) < SAME_SLOPE * np.abs(later)
-    if np.count_nonzero(straight) > most:  # rounding makes equal slopes too, mostly with one axis level
-        straight &= (later.real != 0) & (later.imag != 0)
-    return [
-        np.count_nonzero(slopes[row]) < SLOWEST_HZ * span_s or np.count_nonzero(straight[row]) > most
-        for row in range(2)
-    ]
+    later = slopes[:, reach:]
+    straight = abs(later - slopes[:, :-reach]) < abs(SAME_SLOPE * later)
+    fewest, most = SLOWEST_HZ * span_s, MAX_STRAIGHT_SHARE * len(steps_s)
+    return (
+        bool(np.count_nonzero(slopes[0]) < fewest or np.count_nonzero(straight[0]) > most),
+        bool(np.count_nonzero(slopes[1]) < fewest or np.count_nonzero(straight[1]) > most),
+    )
 
 
-def _resample(times: np.ndarray, pairs: np.ndarray, rate_hz: float, hop: int) -> np.ndarray:
+def _resample(times: np.ndarray, values: np.ndarray, rate_hz: float, hop: int) -> np.ndarray:
     oversampling = min(max(round(rate_hz / RATE_HZ + 0.25), MIN_OVERSAMPLING), MAX_OVERSAMPLING)
     offsets_s, lowpass = _decimator(oversampling, hop)
+    # np.interp takes one series a call, so pairs of channels ride as complex numbers.
+    pairs = values.view(np.complex128)
     fine = np.empty((len(offsets_s), 3), np.complex64)
     for pair in range(3):
-        fine[:, pair] = np.interp(offsets_s, times, pairs[pair])
-    return lowpass @ fine.view(np.float32)
+        fine[:, pair] = np.interp(offsets_s, times, pairs[:, pair])
+    return lowpass.dot(fine.view(np.float32))
 
 
 def stacked(acc: Any, gyro: Any) -> np.ndarray:

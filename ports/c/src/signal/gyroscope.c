@@ -2,7 +2,7 @@
 
 #define MAX_MOTION 120.0     /* (m/s²)²; running shakes the phone too fast for a slow sensor to follow */
 #define MEMORY 0.5           /* the share of the evidence that is carried into the next span */
-#define CLEARED 0.4          /* a fault ends when all evidence is under this share of its limit */
+#define CLEARED 0.6          /* a fault ends when all evidence is under this share of its limit */
 #define MIN_DRIFT 0.03       /* (m/s²)² in a bin; fits that leave less count as equally good */
 #define MIN_TURN 0.09        /* rad/s for each m/s² */
 #define MIN_GRAVITY_KEPT 0.8 /* the share of gravity left in the ground's frame */

@@ -113,27 +113,26 @@ static gaitauth_reason note_gap(ga_resampler *resampler, double resumed_s) {
                                                               : GAITAUTH_REASON_WRONG_TIME_SCALE;
 }
 
-static void slope_at(const ga_sample *sample, int channel, float slope[2]) {
-    float step_s = (float)(sample[1].time_s - sample->time_s);
-    for (int i = 0; i < 2; i++)
-        slope[i] = (sample[1].values[channel + i] - sample->values[channel + i]) / step_s;
+/* Of one sensor's axes, mixed so that rounded steps do not cancel. */
+static float slope_at(const ga_sample *sample, int channel) {
+    static const float MIX[GA_AXES] = {1, 0.618f, 0.267f};
+    float change = 0;
+    for (int axis = 0; axis < GA_AXES; axis++)
+        change += MIX[axis] * (sample[1].values[channel + axis] - sample->values[channel + axis]);
+    return change / (float)(sample[1].time_s - sample->time_s);
 }
 
-/* Whether a sensor's readings come at under the least rate, and are held or interpolated in between. Two of
- * its axes, from `channel` on, are enough to show a new reading. */
+/* Whether a sensor's readings come at under the least rate, and are held or interpolated in between. */
 static bool is_too_slow(const ga_resampler *resampler, int channel, double span_s) {
     int steps = (int)resampler->count - 1, changes = 0, straight = 0;
-    int reach =
-        (int)ga_min(steps / span_s / GA_SLOWEST_HZ, steps); /* such slopes have a new reading between */
+    /* Slopes this far apart have a new reading between them. */
+    int reach = (int)ga_min(steps / span_s / GA_SLOWEST_HZ, steps);
     for (int step = 0; step < steps; step++) {
-        float now[2], before[2];
-        slope_at(resampler->kept + step, channel, now);
-        changes += now[0] != 0 || now[1] != 0;
-        /* Rounding makes equal slopes too, mostly with one axis level. */
-        if (step < reach || now[0] == 0 || now[1] == 0) continue;
-        slope_at(resampler->kept + step - reach, channel, before);
-        float bend[2] = {now[0] - before[0], now[1] - before[1]};
-        straight += ga_dot(bend, bend, 2) < SAME_SLOPE * SAME_SLOPE * ga_dot(now, now, 2);
+        float slope = slope_at(resampler->kept + step, channel);
+        changes += slope != 0;
+        if (step >= reach)
+            straight += ga_abs(slope - slope_at(resampler->kept + step - reach, channel)) <
+                        ga_abs(SAME_SLOPE * slope);
     }
     return changes < GA_SLOWEST_HZ * span_s || straight > MAX_STRAIGHT_SHARE * steps;
 }
@@ -148,7 +147,7 @@ static gaitauth_reason make_block(ga_resampler *resampler, ga_block *block) {
         if (each[1].time_s - each->time_s > long_s) between_bursts_s += each[1].time_s - each->time_s;
     if (between_bursts_s > span_s / 2) return GAITAUTH_REASON_BUNCHED_STAMPS;
     block->acc_too_slow = is_too_slow(resampler, 0, span_s);
-    block->gyro_too_slow = is_too_slow(resampler, GA_CHANNELS - 2, span_s);
+    block->gyro_too_slow = is_too_slow(resampler, GA_AXES, span_s);
     int oversampling = (int)ga_clamp(rate_hz / GA_RATE_HZ + 0.75, GA_MIN_OVERSAMPLING, GA_MAX_OVERSAMPLING);
     if (oversampling != resampler->oversampling) design_filter(resampler, oversampling);
     resample(resampler, block);
