@@ -66,8 +66,12 @@ def _reader(
 ReadsRecordings = command_with(_reader)
 
 
-def sign_warnings(*recordings: Recording) -> list[str]:
-    """A sentence for each recording whose sign the reader had to guess."""
+def reader_warnings(*recordings: Recording) -> list[str]:
+    """A sentence for each recording whose sign the reader had to guess, or whose gyroscope it left out."""
     from gaitauth.recordings import sign_warning
+    from gaitauth.recordings.motion.rotation import LEFT_OUT
 
-    return [warning for recording in recordings if (warning := sign_warning(recording))]
+    found = [warning for each in recordings if (warning := sign_warning(each))]
+    for each in recordings:
+        found += [f"{each.source}: {note}" for note in each.assumptions if note.startswith(LEFT_OUT)]
+    return found

@@ -5,6 +5,7 @@ from datetime import datetime
 import numpy as np
 import pytest
 
+from gaitauth.cli.reading import reader_warnings
 from gaitauth.recordings import examine, read_recording
 from gaitauth.runtime.errors import InputError, ReadError
 from gaitauth.runtime.signal.windows import windows_of
@@ -209,4 +210,4 @@ def test_a_slow_gyroscope_is_held_so_that_the_front_end_sees_it(tmp_path):
 def test_a_gyroscope_that_cannot_be_lined_up_is_left_out(tmp_path):
     recording = with_gyroscope_at(TIME_S + 99, tmp_path)
     assert recording.gyro is None
-    assert "do not overlap" in said(recording)
+    assert "do not overlap" in reader_warnings(recording)[-1]

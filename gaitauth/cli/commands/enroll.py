@@ -10,7 +10,7 @@ import gaitauth
 from gaitauth.cli.console import JsonOption, ModelOption, console, print_json, print_warnings, warnings_to
 from gaitauth.cli.profile_files import default_path, locked, refuse_to_replace, store
 from gaitauth.cli.profiles import SUFFIX, KeyOption, load_profiles, read_key
-from gaitauth.cli.reading import Reader, ReadsRecordings, sign_warnings
+from gaitauth.cli.reading import Reader, ReadsRecordings, reader_warnings
 from gaitauth.runtime.profile.profile import check_name
 
 app = typer.Typer()
@@ -77,7 +77,7 @@ def enroll(
     key = read_key(key_file)
     refuse_to_replace(out or default_path(name, key), force, "add to it with `gaitauth learn`")
     walks = [read(each) for each in recordings]
-    warnings = sign_warnings(*walks)
+    warnings = reader_warnings(*walks)
     with warnings_to(warnings.append):
         profile = gaitauth.enroll(gaitauth.load_model(model), walks, name)
     _report("Enrolled", profile, store(profile, out, key, force), as_json, warnings)
@@ -96,7 +96,7 @@ def learn(
     read: Reader = context.obj
     loaded, _ = load_profiles([profile], key_file, model)
     walks = [read(each) for each in recordings]
-    warnings = sign_warnings(*walks)
+    warnings = reader_warnings(*walks)
     with warnings_to(warnings.append):
         after = _change(profile, read_key(key_file), lambda before: gaitauth.learn(loaded, before, walks))
     _report("Taught", after, profile, as_json, warnings)

@@ -9,7 +9,7 @@ import typer
 import gaitauth
 from gaitauth.cli.console import ExitCode, JsonOption, ModelOption, console, print_json, print_warnings
 from gaitauth.cli.profiles import KeyOption, load_profiles
-from gaitauth.cli.reading import Reader, ReadsRecordings, sign_warnings
+from gaitauth.cli.reading import Reader, ReadsRecordings, reader_warnings
 
 app = typer.Typer()
 
@@ -31,7 +31,7 @@ def _judge(
     as_json: bool,
 ) -> None:
     match = gaitauth.identify(model, profiles, walk, threshold=threshold)
-    warnings = sign_warnings(walk)
+    warnings = reader_warnings(walk)
     if match.gyro_fault:
         warnings.append(f"{walk.source}: the gyroscope was left out: {match.gyro_fault.advice}")
     print_warnings(warnings)

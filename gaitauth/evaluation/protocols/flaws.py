@@ -39,7 +39,7 @@ def late_gyroscope(by_s: float) -> Flaw:
     return _of_gyroscope(lambda time_s, gyro: _read_at(time_s - by_s, time_s, gyro))
 
 
-def rewired_gyroscope(axes: tuple[int, int, int] = (0, 1, 2), gain: float | tuple[int, ...] = 1) -> Flaw:
+def rewired_gyroscope(axes: tuple[int, int, int] = (0, 1, 2), gain: float = 1) -> Flaw:
     return _of_gyroscope(lambda _, gyro: gyro[:, axes] * gain)
 
 

@@ -16,6 +16,7 @@ from gaitauth.runtime.errors import ReadError
 from gaitauth.runtime.signal.pairing import readings_at
 from gaitauth.runtime.signal.recording import GRAVITY_MS2
 
+LEFT_OUT = "Left out the gyroscope"
 _MAX_SURPLUS_ROWS = 5
 _MOST_NOTES = 3
 _MAX_RAD_S = 200.0  # phones clip at 70 rad/s or less
@@ -49,7 +50,7 @@ def find_rotation(export: Export, acceleration: Acceleration, notes: list[str]) 
         )
     values, covered = stream.at(acceleration.stream.time_s)
     if fault := _fault(stream, acceleration.stream, covered, export):
-        notes.append(f"Left out the gyroscope, {stream.sensor}: {fault}.")
+        notes.append(f"{LEFT_OUT}, {stream.sensor}: {fault}.")
         return None
     notes += [f"Rotation is {stream.sensor}.", f"Rotation is in {unit}, {reason}.", *stream.notes]
     if values is not stream.values:
