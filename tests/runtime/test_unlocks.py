@@ -104,7 +104,7 @@ def test_stairs_are_learned_the_same_way():
     "walks",
     [
         [(OWNER, 20), (THIEF, 12)],
-        [(THIEF, 20), (OWNER, 12)],
+        [(THIEF, 20), (OWNER, 18)],
         [(CHANGED, 20), (THIEF, 12)],
         [(THIEF, 30), (CHANGED, 10)],
         [(CHANGED, 12), (THIEF, 9), (CHANGED, 12)],
