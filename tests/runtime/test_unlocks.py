@@ -188,3 +188,8 @@ def test_a_thousand_unlocks_do_not_let_a_profile_drift_towards_strangers(model, 
     assert scores(profile, strangers[:200]).mean() < after_a_hundred + 0.25
     assert scores(profile, strangers).max() < model.calibration.match_llr
     assert scores(profile, [walk(me, outfit, 4) for outfit in outfits]).min() > model.calibration.match_llr
+
+
+def test_a_rejected_phone_that_saves_power_keeps_the_gyroscope_for_the_walk_to_learn():
+    phone = ScriptedPhone(power="saving")
+    assert (phone.thief(20)[-1].state, phone.auth.needs.gyroscope) == ("rejected", True)

@@ -100,9 +100,8 @@ class Authenticator:
     def needs(self) -> Needs:
         if self._saver is None:
             return Needs(gyroscope=True, wake_on_motion=False, max_latency_s=self._model.framing.hop_s)
-        return self._saver.needs(
-            self._judge.observer.any_gyro and self._judge.trust.state is not State.REJECTED
-        )
+        # A rejected phone needs the gyroscope too, since the owner may vouch for this walk.
+        return self._saver.needs(self._judge.observer.any_gyro)
 
     def push(self, time_s: ArrayLike, acc: ArrayLike, gyro: ArrayLike | None = None) -> list[Decision]:
         """Take (n,) seconds, (n, 3) m/s² and (n, 3) rad/s or None.
