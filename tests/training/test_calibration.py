@@ -134,11 +134,9 @@ def test_a_budget_of_false_rejections_moves_only_the_test_to_reject():
     with pytest.raises(GaitAuthError, match=r"would get away.*Allow more false rejections"):
         calibrate(model, people, budget=Budget(0))
     loose, usual = calibrate(model, people, budget=Budget(1000)), calibrate(model, people)
-    assert (
-        loose.model.scoring.reject_margin == 0 and usual.model.scoring.reject_margin > Scoring().reject_margin
-    )
+    assert 0 == loose.model.scoring.reject_margin < usual.model.scoring.reject_margin
     assert loose.model.scoring.accept_margin == usual.model.scoring.accept_margin
-    assert loose.after.false_rejections >= usual.after.false_rejections > 0
+    assert loose.after.false_rejections > usual.after.false_rejections and usual.after.thieves_caught >= 0.5
 
 
 @given(st.lists(st.floats(-20, 20), min_size=1), st.floats(0, 0.49))

@@ -8,12 +8,11 @@ import numpy as np
 from gaitauth.evaluation import metrics
 from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.model.model import Model
-from gaitauth.training.calibration.margins import Budget
+from gaitauth.training.calibration.margins import FEWEST_CAUGHT, Budget
 from gaitauth.training.calibration.replay import Replay
 from gaitauth.training.calibration.trials import Trial, probes
 
 ENOUGH_PEOPLE = 10
-_FEWEST_CAUGHT = 0.25  # in a hand, where a walk says little, most thieves are only unknown
 _EVENTS_TO_TRUST = 3  # with none seen in n trials, the rate may still be 3 / n
 _ADVICE = (
     "Each person's first recording is tried against their others: check that a folder holds one person, with "
@@ -67,7 +66,7 @@ def probe_scores(trials: Sequence[Trial], model: Model) -> tuple[np.ndarray, np.
 def _owners_rejected(trials: Sequence[Trial], model: Model) -> float:
     rejected = []
     for trial in trials:
-        lenient = trial.llrs(model.calibration) + trial.leniency + model.scoring.reject_margin
+        lenient = trial.llrs(model.calibration) + trial.margins(model)
         spared = ~trial.familiar | trial.on_unknown_stairs
         rejected.append(probes(np.where(spared, np.maximum(lenient, 0), lenient))[:, trial.owner] < 0)
     return float(np.concatenate(rejected).mean())
@@ -111,10 +110,10 @@ def require_better_than_chance(result: Assessment) -> None:
 
 
 def require_protection(result: Assessment, budget: Budget) -> None:
-    if result.thieves_caught < _FEWEST_CAUGHT:
+    if result.thieves_caught < FEWEST_CAUGHT:
         advice = _ADVICE if budget.false_rejections_per_hour is None else "Allow more false rejections"
         raise InputError(
-            f"too many thieves among these {result.people} people would get away ({_figures(result)}), so no bundle "
+            f"most thieves among these {result.people} people would get away ({_figures(result)}), so no bundle "
             f"was written. {advice}"
         )
 

@@ -1,9 +1,10 @@
-"""Each test's margin, by default or to a stated budget. The tests are separate, so neither moves the other's errors."""
+"""Each test's margins, by default or to a stated budget. Neither test moves the other's errors."""
 
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +14,12 @@ from gaitauth.runtime.model.model import Model
 from gaitauth.training.calibration.replay import Replay
 from gaitauth.training.calibration.trials import Trial
 
-_STEP, _WIDEST = 0.125, 8.0
-# Without a budget, each margin grows from its default until these hold, but by no more than `_MOST_ADDED`.
-_USUAL_FALSE_REJECTIONS_PER_HOUR, _USUAL_STRANGERS_ACCEPTED, _MOST_ADDED = 1.0, 0.02, 1.0
+FEWEST_CAUGHT = 0.5
+_TO_ACCEPT = ("accept_margin",)
+_TO_REJECT = ("reject_margin", "youth_margin", "off_leg_margin", "mixed_carry_margin")
+# One test's margins are scaled together, as multiples of their defaults.
+_ANY_SCALE, _USUAL_SCALES = np.arange(65) / 16, np.arange(16, 25) / 16
+_USUAL_FALSE_REJECTIONS_PER_HOUR, _USUAL_STRANGERS_ACCEPTED = 1.0, 0.02
 
 
 @dataclass(frozen=True)
@@ -43,49 +47,47 @@ class Budget:
 
 
 def with_margins(model: Model, trials: Sequence[Trial], budget: Budget) -> Model:
+    def strangers(model: Model) -> float:
+        return Replay(trials, model).cold_accepts
+
     def per_hour(model: Model) -> float:
         replay = Replay(trials, model)
         return replay.false_rejections / replay.hours
 
-    def strangers(model: Model) -> float:
-        return Replay(trials, model).cold_accepts
+    def missed(model: Model) -> float:
+        return 1 - Replay(trials, model).thieves_caught
 
-    for margin, error, usual, limit, name in (
-        (
-            "accept_margin",
-            strangers,
-            _USUAL_STRANGERS_ACCEPTED,
-            budget.strangers_accepted,
-            "strangers accepted",
-        ),
-        (
-            "reject_margin",
-            per_hour,
-            _USUAL_FALSE_REJECTIONS_PER_HOUR,
-            budget.false_rejections_per_hour,
-            "false rejections an hour",
-        ),
-    ):
-        least = getattr(Scoring(), margin)
-        if limit is None:
-            model = _narrowest(model, margin, error, usual, least, least + _MOST_ADDED)
-            continue
-        model = _narrowest(model, margin, error, limit, 0.0, _WIDEST)
-        if (fewest := error(model)) > limit:
-            raise InputError(
-                f"no threshold keeps {name} within {limit:g}: the fewest on these people is {fewest:.2g}. Check that "
-                "each folder holds one person and no one is in two. Then allow more, or fine-tune the model"
-            )
+    if budget.strangers_accepted is None:
+        model = _first(_scaled(model, _TO_ACCEPT, _USUAL_SCALES), strangers, _USUAL_STRANGERS_ACCEPTED)
+    else:
+        choices = _scaled(model, _TO_ACCEPT, _ANY_SCALE)
+        model = _first(choices, strangers, budget.strangers_accepted, "strangers accepted")
+    choices = _scaled(model, _TO_REJECT, _ANY_SCALE)
+    if budget.false_rejections_per_hour is not None:
+        return _first(choices, per_hour, budget.false_rejections_per_hour, "false rejections an hour")
+    usual = _first(_scaled(model, _TO_REJECT, _USUAL_SCALES), per_hour, _USUAL_FALSE_REJECTIONS_PER_HOUR)
+    # A weak model's scores lie near 0, where the default margins would spare thieves too.
+    narrower = [each for each in choices if each.scoring.reject_margin <= usual.scoring.reject_margin]
+    return _first(narrower[::-1], missed, 1 - FEWEST_CAUGHT)
+
+
+def _scaled(model: Model, margins: tuple[str, ...], scales: np.ndarray) -> list[Model]:
+    def scoring(scale: float) -> Scoring:
+        widths: dict[str, Any] = {name: round(scale * getattr(Scoring(), name), 3) for name in margins}
+        return replace(model.scoring, **widths)
+
+    return [model.recalibrated(model.calibration, scoring(scale)) for scale in scales.tolist()]
+
+
+def _first(models: list[Model], error: Callable[[Model], float], limit: float, budgeted: str = "") -> Model:
+    """The first whose error is within the limit. If none is, the last; but a budget that is missed raises."""
+    model = models[bisect_left(models, True, hi=len(models) - 1, key=lambda each: error(each) <= limit)]
+    if budgeted and (fewest := error(model)) > limit:
+        raise InputError(
+            f"no threshold keeps {budgeted} within {limit:g}: the fewest on these people is {fewest:.2g}. Check that "
+            "each folder holds one person and no one is in two. Then allow more, or fine-tune the model"
+        )
     return model
-
-
-def _narrowest(
-    model: Model, margin: str, error: Callable[[Model], float], limit: float, least: float, most: float
-) -> Model:
-    """The model with the least margin that keeps the error within the limit, or else with the most."""
-    margins = np.arange(least, most + _STEP / 2, _STEP).round(3).tolist()
-    models = [model.recalibrated(model.calibration, replace(model.scoring, **{margin: x})) for x in margins]
-    return models[bisect_left(models, True, hi=len(models) - 1, key=lambda each: error(each) <= limit)]
 
 
 def least_threshold(impostor: np.ndarray, share: float) -> float:

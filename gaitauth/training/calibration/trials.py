@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gaitauth.runtime.decision.identification import window_llrs
+from gaitauth.runtime.decision.scorers import scorers_for
 from gaitauth.runtime.decision.scoring import Roster, pooled
 from gaitauth.runtime.decision.trust import FADE_WINDOWS, evidence_to_accept, evidence_to_reject
 from gaitauth.runtime.model.calibration import Calibration, Line, Preset
@@ -36,18 +37,17 @@ class Trial:
         kinds: Positions in KINDS.
         familiar: Whether the profile knows the window's carry.
         on_unknown_stairs: Whether it is on stairs that the profile has not learned.
-        leniency: What the test to reject adds for a young profile and off the leg.
         as_recorded: False where a gyroscope was left out, to fit the lines for phones without one.
     """
 
     person: str
     owner: int
+    profiles: tuple[Profile, ...]
     walk: Walking
     similarities: np.ndarray
     kinds: np.ndarray
     familiar: np.ndarray
     on_unknown_stairs: np.ndarray
-    leniency: np.ndarray
     as_recorded: bool
 
     def llrs(self, calibration: Calibration) -> np.ndarray:
@@ -56,6 +56,11 @@ class Trial:
         slopes, neutrals = np.array([(line.slope, line.neutral) for line in lines]).T
         return slopes[self.kinds] * (self.similarities - neutrals[self.kinds])
 
+    def margins(self, model: Model) -> np.ndarray:
+        """What the test to reject adds to the scores."""
+        [scorer] = scorers_for(model, self.profiles)
+        return scorer.roster.reject_margins[self.kinds[:, 0] // 2]
+
     def evidence(self, model: Model, preset: Preset) -> np.ndarray:
         """(2, windows, profiles): to accept and to reject, as the runtime weighs the better side by default."""
         scoring, scores = model.scoring, self.llrs(model.calibration).max(axis=0)
@@ -63,9 +68,7 @@ class Trial:
         if scoring.steadiness_weight:
             np.minimum(to_accept, 0.0, out=to_accept, where=np.isnan(self.walk.steadiness)[:, None])
         clarity = 1.0 if self.walk.clarity is None else self.walk.clarity[:, None]
-        to_reject = evidence_to_reject(
-            scores + self.leniency + scoring.reject_margin, preset, scoring, clarity
-        )
+        to_reject = evidence_to_reject(scores + self.margins(model), preset, scoring, clarity)
         np.maximum(to_reject, 0.0, out=to_reject, where=self.on_unknown_stairs)
         fading = (preset.reject - preset.ceiling) / FADE_WINDOWS
         return np.array([np.where(self.familiar, to_accept, fading), to_reject * self.familiar])
@@ -124,12 +127,12 @@ def _one_way(raw: Model, group: Group, enrolled: int, probed: int) -> Iterator[T
             yield Trial(
                 person,
                 owner,
+                roster.profiles,
                 walk,
                 _similarities(raw, roster, walk),
                 2 * carries[:, None] + (walk.has_gyro[:, None] & takes_gyro),
                 roster.knows_carry[carries] | (not raw.tells_carry),
                 on_stairs[:, None] & ~roster.knows_stairs,
-                roster.reject_margins[carries] - raw.scoring.reject_margin,
                 walk is recorded,
             )
 
