@@ -150,7 +150,7 @@ def test_a_faulty_recording_among_good_ones_is_named(model):
 
 
 def test_the_enroller_carries_on_once_the_fault_has_gone(model):
-    enroller, good = Enroller(model, target_s=15), OWNER.walk(25, start_s=30.0)
+    enroller, good = Enroller(model, target_s=15), OWNER.walk(35, start_s=30.0)
     assert enroller.push(TIME_S, SINES).walking_s == 0
     assert enroller.push(good.time_s, good.acc, good.gyro).done
 

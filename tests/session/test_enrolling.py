@@ -93,7 +93,7 @@ def test_an_enrollers_snapshot_is_small_and_fits_only_its_model(model):
 
 
 def test_a_gyroscope_found_faulty_is_left_out_of_the_earlier_walking_too(model):
-    sound, faulty, enroller = OWNER.walk(30), OWNER.walk(30, start_s=30), Enroller(model)
+    sound, faulty, enroller = OWNER.walk(12), OWNER.walk(50, start_s=12), Enroller(model)
     assert enroller.push(sound.time_s, sound.acc, sound.gyro).warning is None
     assert "gyroscope" in enroller.push(faulty.time_s, faulty.acc, 3 * faulty.gyro).warning
     resumed = Enroller(model)

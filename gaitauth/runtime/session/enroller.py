@@ -177,7 +177,8 @@ class Enroller:
         self._is_first_walk = earlier_s < MIN_ENROLMENT_S
         self._begin_part(counts=self._is_first_walk)
         self._unchecked: list[tuple[Window, Walking, float]] = []  # each with the time that it adds
-        self._implausible: Reason | None = None  # of the last stretch that was checked
+        self._last_fault: Reason | None = None  # of the last stretch that was checked
+        self._implausible: Reason | None = None  # of that one or the one before
         self.reset_clock()
 
     def _begin_part(self, counts: bool) -> None:
@@ -241,7 +242,9 @@ class Enroller:
             self._check_stretch()
 
     def _check_stretch(self) -> None:
-        self._implausible = fault_in(window for window, _, _ in self._unchecked)
+        # A faulty sensor's stretches pass now and then, so the first to pass after a fault is left out too.
+        fault = fault_in(window for window, _, _ in self._unchecked)
+        self._implausible, self._last_fault = fault or self._last_fault, fault
         stretch, self._unchecked = self._tail, []
         if not stretch:
             return
