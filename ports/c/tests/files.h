@@ -22,12 +22,18 @@ typedef struct {
     gaitauth_samples walk;
 } fixtures;
 
-static inline fixtures read_fixtures(const char *pack_path) {
+static inline gaitauth_samples read_walk(void) {
+    static gaitauth_samples walk;
+    if (walk.count) return walk;
     gaitauth_bytes times = read_file("walk.times");
-    gaitauth_samples walk = {.count = times.size / sizeof(double), .time_s = (const void *)times.data};
+    walk = (gaitauth_samples){.count = times.size / sizeof(double), .time_s = (const void *)times.data};
     walk.acc = (const void *)read_file("walk.acc").data;
     walk.gyro = (const void *)read_file("walk.gyro").data;
-    return (fixtures){read_file(pack_path), read_file("owner.gait"), walk};
+    return walk;
+}
+
+static inline fixtures read_fixtures(const char *pack_path) {
+    return (fixtures){read_file(pack_path), read_file("owner.gait"), read_walk()};
 }
 
 #endif

@@ -17,9 +17,10 @@ static ga_reader request;
 static uint8_t written[ROOM];
 static gaitauth_buffer output = {written, sizeof written, 0};
 
-static struct {
+/* Stands in for one model's network. */
+typedef struct {
     float *rows; /* each the kept numbers, the outputs and the embedding */
-    size_t count;
+    size_t count, embedding_size;
     double tolerance;
 } table;
 
@@ -100,6 +101,7 @@ static void print_decision(void *context, const gaitauth_decision *decision) {
     print_text("carry", gaitauth_carry_name(decision->carry));
     decision->has_score ? print_number("score", decision->score) : print_text("score", NULL);
     print_text("reason", gaitauth_reason_name(decision->reason));
+    print_text("gyro_fault", gaitauth_reason_name(decision->gyro_fault));
     printf("\"\":0},");
 }
 
@@ -114,19 +116,19 @@ static void print_window(void *context, const ga_window *window) {
 }
 
 static bool look_up(void *context, const float *window, float *embedding, gaitauth_outputs *outputs) {
-    (void)context;
-    size_t width = KEPT + sizeof *outputs / sizeof(float) + model->size;
+    const table *answers = context;
+    size_t size = answers->embedding_size, width = KEPT + sizeof *outputs / sizeof(float) + size;
     const float *best = NULL;
-    double least = table.tolerance;
-    for (const float *row = table.rows; row < table.rows + table.count; row += width) {
+    double least = answers->tolerance;
+    for (const float *row = answers->rows; row < answers->rows + answers->count; row += width) {
         double error = 0;
         for (size_t i = 0; i < KEPT && error < least; i++)
             error = ga_max(error, ga_abs(row[i] - window[i * STRIDE]));
         if (error < least) least = error, best = row;
     }
-    CHECK(best);
+    if (!best) return false;
     memcpy(outputs, best + KEPT, sizeof *outputs);
-    memcpy(embedding, best + width - model->size, model->size * sizeof(float));
+    memcpy(embedding, best + width - size, size * sizeof(float));
     return true;
 }
 
@@ -139,18 +141,35 @@ static void *renewed(uint8_t **memory, size_t size) {
 
 static gaitauth_status do_model(void) {
     print_text("kernels", gaitauth_model_describe(model).kernels);
-    print_text("space_id", gaitauth_model_describe(model).space_id);
+    print_flag("has_weights", gaitauth_model_describe(model).has_weights);
     return GAITAUTH_OK;
 }
 
-static gaitauth_status do_table(void) {
+/* Without rows, the model's own weights run again. */
+static void use_next_table(gaitauth_model *of, table *answers) {
     gaitauth_bytes rows = next_bytes();
-    free(table.rows);
-    table.rows = rows.size ? memcpy(malloc(rows.size), rows.data, rows.size) : NULL;
-    table.count = rows.size / sizeof(float);
-    table.tolerance = next_number();
-    gaitauth_model_use_encoder(model, rows.size ? look_up : NULL, NULL);
-    return GAITAUTH_OK;
+    free(answers->rows);
+    *answers = (table){rows.size ? memcpy(malloc(rows.size), rows.data, rows.size) : NULL,
+                       rows.size / sizeof(float), of->size, next_number()};
+    gaitauth_model_use_encoder(of, rows.size ? look_up : NULL, answers);
+}
+
+static gaitauth_status do_table(void) {
+    static table answers;
+    return use_next_table(model, &answers), GAITAUTH_OK;
+}
+
+/* Its pack, and its table. */
+static gaitauth_status do_predecessor(void) {
+    static uint8_t memory[1 << 14];
+    static table answers;
+    static gaitauth_bytes pack;
+    gaitauth_model *predecessor;
+    pack = next_bytes();
+    pack.data = memcpy(malloc(pack.size), pack.data, pack.size);
+    GA_TRY(gaitauth_model_open(memory, sizeof memory, pack, GAITAUTH_KERNELS_BEST, &predecessor));
+    use_next_table(predecessor, &answers);
+    return gaitauth_model_use_predecessor(model, predecessor);
 }
 
 static gaitauth_status encode(const float *window, float *embedding, gaitauth_outputs *outputs) {
@@ -219,7 +238,9 @@ static gaitauth_status do_describe(void) {
     GA_TRY(gaitauth_profile_describe(model, next_bytes(), &info));
     print_number("lessons", info.lessons);
     print_number("walking_s", info.walking_s);
+    print_number("provisional_s", info.provisional_s);
     print_flag("can_undo", info.can_undo);
+    print_text("space_id", info.space_id);
     return GAITAUTH_OK;
 }
 
@@ -260,6 +281,51 @@ static gaitauth_status do_recordings(void) {
     return print_output(status);
 }
 
+static gaitauth_status do_embed(void) {
+    static uint8_t *memory, *arrays[3];
+    gaitauth_samples recording = next_samples();
+    size_t size = gaitauth_recordings_size(model), most = gaitauth_most_windows(model, &recording);
+    const size_t row_bytes[] = {sizeof(double), model->size * sizeof(float), sizeof(gaitauth_carry)};
+    for (size_t i = 0; i < GA_COUNT(arrays); i++) renewed(&arrays[i], most * row_bytes[i]);
+    gaitauth_embeddings rows = {most, 0, (void *)arrays[0], (void *)arrays[1], (void *)arrays[2]};
+    GA_TRY(gaitauth_embed(renewed(&memory, size), size, model, &recording, &rows));
+    printf("\"rows\":[");
+    for (size_t row = 0; row < rows.count; row++) {
+        printf("{");
+        print_number("time_s", rows.time_s[row]);
+        print_text("carry", gaitauth_carry_name(rows.carry[row]));
+        printf("\"\":0},");
+    }
+    printf("null],");
+    return GAITAUTH_OK;
+}
+
+static size_t next_profiles(gaitauth_bytes profiles[MAX_PEOPLE]) {
+    size_t people = 0;
+    while (request.left && people < MAX_PEOPLE) profiles[people++] = next_bytes();
+    return people;
+}
+
+static gaitauth_status do_identify(void) {
+    static uint8_t *memory;
+    gaitauth_samples recording = next_samples();
+    const double *threshold = next_blob(NULL);
+    gaitauth_bytes profiles[MAX_PEOPLE];
+    size_t people = next_profiles(profiles), size = gaitauth_identify_size(model, people, &recording);
+    double scores[MAX_PEOPLE];
+    gaitauth_match match;
+    GA_TRY(gaitauth_identify(renewed(&memory, size), size, model, profiles, people, &recording, threshold,
+                             scores, &match));
+    print_text("state", gaitauth_state_name(match.state));
+    print_text("name", *match.name ? match.name : NULL);
+    print_number("walking_s", match.walking_s);
+    print_text("reason", gaitauth_reason_name(match.reason));
+    print_text("advice", match.advice);
+    print_text("gyro_fault", gaitauth_reason_name(match.gyro_fault));
+    print_hex("scores", scores, people * sizeof *scores);
+    return GAITAUTH_OK;
+}
+
 static gaitauth_status do_start(void) {
     static uint8_t *memories[2]; /* a start that fails leaves the last authenticator in use */
     static size_t started;
@@ -270,8 +336,7 @@ static gaitauth_status do_start(void) {
     options.power_saving = next_count();
     options.lapse_s = next_number();
     gaitauth_bytes profiles[MAX_PEOPLE];
-    size_t people = 0;
-    while (request.left && people < MAX_PEOPLE) profiles[people++] = next_bytes();
+    size_t people = next_profiles(profiles);
     size_t size = gaitauth_authenticator_size(model, people, &options);
     GA_TRY(gaitauth_authenticator_open(renewed(&memories[started % 2], size), size, model, profiles, people,
                                        &options, &auth));
@@ -315,6 +380,7 @@ static gaitauth_status do_state_at(void) {
 static gaitauth_status do_status(void) {
     gaitauth_needs needs = gaitauth_needs_now(auth);
     print_text("state", gaitauth_state_name(gaitauth_latest(auth).state));
+    print_number("doubt", gaitauth_doubt(auth));
     print_number("inferences", (double)gaitauth_inferences(auth));
     printf("\"needs\":{");
     print_flag("gyroscope", needs.gyroscope);
@@ -324,7 +390,10 @@ static gaitauth_status do_status(void) {
 }
 
 static gaitauth_status do_deny(void) {
-    return gaitauth_deny(auth), GAITAUTH_OK;
+    return print_flag("changed", gaitauth_deny(auth)), GAITAUTH_OK;
+}
+static gaitauth_status do_report_use(void) {
+    return gaitauth_report_use(auth, next_number());
 }
 static gaitauth_status do_reset_clock(void) {
     return gaitauth_reset_clock(auth), GAITAUTH_OK;
@@ -348,12 +417,12 @@ static gaitauth_status do_restore(void) {
 static const struct {
     const char *name;
     gaitauth_status (*make)(void);
-} CALLS[] = {CALL(model),        CALL(table),        CALL(encode),        CALL(stream),   CALL(stream_push),
-             CALL(score),        CALL(teach),        CALL(describe),      CALL(enroller), CALL(enroller_push),
-             CALL(finish),       CALL(recordings),   CALL(start),         CALL(push),     CALL(evidence),
-             CALL(confirm),      CALL(state_at),     CALL(status),        CALL(deny),     CALL(reset_clock),
-             CALL(undo),         CALL(profile),      CALL(snapshot),      CALL(restore),  CALL(session_open),
-             CALL(session_push), CALL(session_call), CALL(session_status)};
+} CALLS[] = {CALL(model),   CALL(table),      CALL(encode),    CALL(stream),   CALL(stream_push),
+             CALL(score),   CALL(teach),      CALL(describe),  CALL(enroller), CALL(enroller_push),
+             CALL(finish),  CALL(recordings), CALL(start),     CALL(push),     CALL(evidence),
+             CALL(confirm), CALL(state_at),   CALL(status),    CALL(deny),     CALL(reset_clock),
+             CALL(undo),    CALL(profile),    CALL(snapshot),  CALL(restore),  CALL(predecessor),
+             CALL(embed),   CALL(identify),   CALL(report_use)};
 
 int main(int count, char **arguments) {
     CHECK(count == 3);

@@ -45,6 +45,12 @@ def unit(vector):
     return [x / length for x in vector]
 
 
+def shipped_pack(space_id):
+    manifests = (Path(__file__).resolve().parents[3] / "models").glob("*/bundle.json")
+    found = next(each for each in manifests if json.loads(each.read_bytes())["space_id"] == space_id)
+    return found.with_name("model.pack").read_bytes()
+
+
 class Stream:
     def __init__(self, time_s, acc, gyro=None, gyro_time_s=None):
         """`acc` and `gyro` are flat."""
@@ -59,6 +65,9 @@ class Stream:
                 for key, (code, per) in kinds.items()
             )
         )
+
+    def whole(self):
+        return next(self.chunks(chunk_s=10**6))
 
     def chunks(self, from_s=0, to_s=None, shift_s=0.0, chunk_s=1):
         """Each call's samples, the accelerometer first."""
@@ -145,16 +154,20 @@ class Player(SessionSteps):
             name: b64decode(each.get("unsealed") or each["data"])
             for name, each in vectors["profiles"].items()
         }
+        if earlier := vectors.get("predecessor"):
+            self._call("predecessor", shipped_pack(earlier["space_id"]), *self._table(earlier["graph"]))
 
     def use_table(self, used):
         """Whether the vectors' table stands in for the network."""
+        self._call("table", *self._table(self._vectors["graph"] if used else ()))
+
+    def _table(self, graph):
         rows = array("f")
-        for row in self._vectors["graph"] if used else ():
-            rows.extend(
-                [*numbers("f", row["input"]), row["walking"], row["running"], row["stairs"], *row["carry"]]
-            )
-            rows.extend(unit(numbers("b", row["embedding"])))
-        self._call("table", rows, self._vectors["tolerances"]["sample"])
+        for row in graph:
+            rows.extend(numbers("f", row["input"]))
+            rows.extend(row.get(name, 0) for name in ("walking", "running", "stairs"))
+            rows.extend([*row.get("carry", (0, 0, 0)), *unit(numbers("b", row["embedding"]))])
+        return rows, self._vectors["tolerances"]["sample"]
 
     def play(self, steps):
         self._options = None
@@ -194,6 +207,17 @@ class Player(SessionSteps):
         windows = self._library.windows(self.streams[stream])
         return {"scores": [[score(name, each) for name in profiles] for each in windows if each["samples"]]}
 
+    def _do_identify(self, stream, profiles, threshold=None):
+        least = None if threshold is None else array("d", [threshold])
+        given = [self.profiles[name] for name in profiles]
+        match = self._call("identify", *self.streams[stream].whole(), least, *given)
+        scores = zip(profiles, array("d", bytes.fromhex(match["scores"])), strict=True)
+        return match | {"scores": {name: score for name, score in scores if not math.isnan(score)}}
+
+    def _do_embed(self, stream):
+        rows = self._call("embed", *self.streams[stream].whole())["rows"]
+        return {key: [row[key] for row in rows] for key in ("time_s", "carry")}
+
     def _do_describe(self, profile):
         return self._described(self.profiles[profile])
 
@@ -201,7 +225,7 @@ class Player(SessionSteps):
         return self._do_learn(None, streams)
 
     def _do_learn(self, profile, streams):
-        recordings = [part for name in streams for part in next(self.streams[name].chunks(chunk_s=10**6))]
+        recordings = [part for name in streams for part in self.streams[name].whole()]
         return self._described(self._library.bytes("recordings", self.profiles.get(profile), *recordings))
 
     def _do_enroller(self, stream, **span):
@@ -257,6 +281,9 @@ class Player(SessionSteps):
 
     def _do_deny(self):
         self._call("deny")
+
+    def _do_report_use(self, time_s):
+        self._call("report_use", float(time_s))
 
     def _do_reset_clock(self):
         self._call("reset_clock")

@@ -1,6 +1,7 @@
-/* The arithmetic against libm, and SHA-256 against published and independently made digests. */
+/* The arithmetic against libm, SHA-256 against published and independently made digests, and JSON. */
 #include <math.h>
 
+#include "../src/base/json.h"
 #include "../src/base/maths.h"
 #include "../src/base/sha256.h"
 #include "check.h"
@@ -40,7 +41,37 @@ static void check_maths(void) {
     CHECK(!ga_finite(NAN) && !ga_finite(-INFINITY) && ga_finite(1e308));
 }
 
+static void check_json_numbers(void) {
+    for (int round = 0; round < 2000; round++) {
+        char text[32];
+        double x = random_within(1) * exp(random_within(20));
+        snprintf(text, sizeof text, "%.*g", round % 2 ? 17 : 6, x);
+        double expected = strtod(text, NULL), found = ga_json_number(ga_bytes_of(text), 0);
+        CHECK(fabs(found - expected) <= (round % 2 ? 1e-15 * fabs(x) : 0));
+    }
+    const char *refused[] = {"-", "1e", "1.5x", "\"1\"", "NaN", "Infinity", "1e999", "[1]"};
+    for (size_t i = 0; i < GA_COUNT(refused); i++)
+        CHECK(!ga_finite(ga_json_number(ga_bytes_of(refused[i]), 0)));
+}
+
+static void check_json_texts(void) {
+    ga_json object =
+        ga_bytes_of("{\"a\": {\"name\": \"]}\\\"\"},\n \"name\" : "
+                    "\"Zo\\u00EB\\t\\\\\\ud83d\\udeb6\\udc80\xc3\xa9\", \"list\": [[1, 2], null, true]}");
+    const char expected[] = "Zo\xc3\xab\t\\\xf0\x9f\x9a\xb6\xed\xb2\x80\xc3\xa9";
+    char text[sizeof expected];
+    CHECK(ga_json_text(ga_json_member(object, "name"), text, sizeof text).data && !strcmp(text, expected));
+    CHECK(!ga_json_text(ga_json_member(object, "name"), text, sizeof text - 1).data);
+    ga_json list = ga_json_member(object, "list");
+    CHECK(ga_json_number(ga_json_item(ga_json_item(list, 0), 1), 0) == 2);
+    CHECK(ga_json_number(ga_json_item(list, 1), 7) == 7 && ga_json_number(ga_json_item(list, 2), 7) == 1);
+    CHECK(!ga_json_item(list, 3).size && !ga_json_member(object, "absent").size);
+    for (object.size -= 2; object.size; object.size--) CHECK(!ga_json_member(object, "list").size);
+}
+
 int main(void) {
     check_sha256();
     check_maths();
+    check_json_numbers();
+    check_json_texts();
 }

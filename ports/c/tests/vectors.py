@@ -52,32 +52,27 @@ def check_graph(outputs, vectors):
 def check_cases(player, vectors, part):
     player.use_table(part == "expect")
     for name, steps in vectors["cases"].items():
-        if name not in vectors["requires"]:
-            found = player.play(steps)
-            yield from islice(
-                differences(
-                    [step[part] for step in steps], found, vectors["tolerances"][part], f"{part}: {name}"
-                ),
-                3,
-            )
+        expected, tolerances = [step[part] for step in steps], vectors["tolerances"][part]
+        yield from islice(differences(expected, player.play(steps), tolerances, f"{part}: {name}"), 3)
 
 
 def check(bundle, kernels, host_player, *command):
     vectors, pack, inputs = json.loads((bundle / "vectors.json").read_bytes()), bundle / "model.pack", {}
     with Library(command, pack) as library:
-        if (chosen := library.call("model")["kernels"]) != kernels != "any":
-            yield f"it chose the {chosen} kernels, not {kernels}"
-        player = Player(library, vectors)
+        model, player = library.call("model"), Player(library, vectors)
+        if model["kernels"] != kernels != "any":
+            yield f"it chose the {model['kernels']} kernels, not {kernels}"
         yield from check_windows(library, player, vectors, inputs)
+        yield from check_cases(player, vectors, "expect")
+        print(f"{len(inputs)} windows and {len(vectors['cases'])} cases")
+        if not model["has_weights"]:
+            return  # the other stages check an engine, which is the host's
+        yield from check_cases(player, vectors, "firm")
         outputs = {row: library.encode(window) for row, window in inputs.items()}
         yield from check_graph(outputs, vectors)
-        yield from check_cases(player, vectors, "expect")
-        yield from check_cases(player, vectors, "firm")
     with Library([host_player], pack, "plain") as library:
         if any(library.encode(window) != outputs[row] for row, window in inputs.items()):
-            yield f"the {chosen} kernels differ from the host's plain ones"
-    cases = len(vectors["cases"].keys() - vectors["requires"].keys())
-    print(f"{chosen}: {len(outputs)} windows and {cases} of {len(vectors['cases'])} cases")
+            yield f"the {model['kernels']} kernels differ from the host's plain ones"
 
 
 if __name__ == "__main__":
