@@ -83,7 +83,6 @@ typedef enum gaitauth_reason {
     GAITAUTH_REASON_UNCLEAR,
     GAITAUTH_REASON_OTHER_SIGNAL,
     GAITAUTH_REASON_SNATCHED,
-    GAITAUTH_REASON_GRACE,
     GAITAUTH_REASON_DENIED,
     GAITAUTH_REASON_REJECTED_EARLIER,
     GAITAUTH_REASON_LAPSED,
@@ -466,7 +465,8 @@ double gaitauth_doubt(const gaitauth_authenticator *auth);
  * After a strong biometric set it, to vouch for the walk that ended within the last 60 s.
  *
  * Give `time_s` on the samples' clock whenever samples may have stopped; NULL means the last sample's time.
- * `learned`, which may be NULL, says whether the profile changed and should be saved. */
+ * `learned`, which may be NULL, says whether the profile changed and should be saved. With
+ * GAITAUTH_NETWORK_FAILED, `name` is accepted all the same. */
 gaitauth_status gaitauth_confirm(gaitauth_authenticator *auth, const char *name, const double *time_s,
                                  bool learn, bool *learned);
 

@@ -3,7 +3,6 @@
  *
  * A request is a u32 size, then the call's name and its arguments. */
 #include "../src/decision/authenticator.h"
-#include "../src/decision/scoring.h"
 #include "files.h"
 
 enum { STRIDE = 25, KEPT = (GA_WINDOW * GA_CHANNELS + STRIDE - 1) / STRIDE }; /* of a window, in the table */
@@ -203,36 +202,6 @@ static gaitauth_status do_stream_push(void) {
     return GAITAUTH_OK;
 }
 
-static gaitauth_status next_profile(ga_arena *arena, ga_profile *profile) {
-    ga_profile_in(arena, model, profile);
-    return ga_profile_read(model, next_bytes(), profile);
-}
-
-static gaitauth_status do_score(void) {
-    ga_arena arena = ga_arena_in(written);
-    ga_profile profile;
-    GA_TRY(next_profile(&arena, &profile));
-    float *window = next_blob(NULL), plain[GA_MAX_EMBEDDING], gyro[GA_MAX_EMBEDDING];
-    GA_TRY(encode(window, gyro, &(gaitauth_outputs){0}));
-    ga_drop_gyro(window);
-    GA_TRY(encode(window, plain, &(gaitauth_outputs){0}));
-    print_number("score",
-                 ga_score(model, &profile.current,
-                          &(ga_walk){.plain = plain, .gyro = next_count() ? gyro : NULL, .clarity = 1}));
-    return GAITAUTH_OK;
-}
-
-/* One profile, taught the prototypes of another. */
-static gaitauth_status do_teach(void) {
-    static uint8_t memory[ROOM];
-    ga_arena arena = ga_arena_in(memory);
-    ga_profile profile, other;
-    GA_TRY(next_profile(&arena, &profile));
-    GA_TRY(next_profile(&arena, &other));
-    ga_profile_teach(&profile, &other.current, NULL);
-    return print_output(ga_profile_write(&profile, &output));
-}
-
 static gaitauth_status do_describe(void) {
     gaitauth_profile_info info;
     GA_TRY(gaitauth_profile_describe(model, next_bytes(), &info));
@@ -418,7 +387,7 @@ static const struct {
     const char *name;
     gaitauth_status (*make)(void);
 } CALLS[] = {CALL(model),   CALL(table),      CALL(encode),    CALL(stream),   CALL(stream_push),
-             CALL(score),   CALL(teach),      CALL(describe),  CALL(enroller), CALL(enroller_push),
+             CALL(describe),  CALL(enroller), CALL(enroller_push),
              CALL(finish),  CALL(recordings), CALL(start),     CALL(push),     CALL(evidence),
              CALL(confirm), CALL(state_at),   CALL(status),    CALL(deny),     CALL(reset_clock),
              CALL(undo),    CALL(profile),    CALL(snapshot),  CALL(restore),  CALL(predecessor),

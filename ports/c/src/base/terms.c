@@ -43,7 +43,6 @@ static const struct {
     [GAITAUTH_REASON_UNCLEAR] = {"unclear", NULL},
     [GAITAUTH_REASON_OTHER_SIGNAL] = {"other signal", NULL},
     [GAITAUTH_REASON_SNATCHED] = {"snatched", NULL},
-    [GAITAUTH_REASON_GRACE] = {"grace", NULL},
     [GAITAUTH_REASON_DENIED] = {"denied", NULL},
     [GAITAUTH_REASON_REJECTED_EARLIER] = {"rejected earlier", NULL},
     [GAITAUTH_REASON_LAPSED] = {"lapsed", NULL},

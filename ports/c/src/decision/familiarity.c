@@ -11,7 +11,7 @@ static int in_a_row(int count, bool holds, int enough) {
 }
 
 bool ga_judge_familiarity(ga_familiarity *familiarity, const bool known[GA_CARRIES], const ga_walk *walk) {
-    bool likely = known[walk->carry] && known[ga_likeliest_carry(walk->probabilities)];
+    bool likely = known[walk->context.carry] && known[ga_likeliest_carry(walk->probabilities)];
     double probability = 0;
     for (int carry = 0; carry < GA_CARRIES; carry++)
         probability += known[carry] ? walk->probabilities[carry] : 0;

@@ -24,7 +24,7 @@ static inline void ga_lapse_renew(ga_lapse *lapse, double time_s) {
 }
 
 /* The host spoke for this person at `time_s`, when the last sample was at `sampled_s`. */
-static inline void ga_lapse_vouch(ga_lapse *lapse, double time_s, double sampled_s) {
+static inline void ga_lapse_claim(ga_lapse *lapse, double time_s, double sampled_s) {
     ga_lapse_renew(lapse, ga_min(time_s, sampled_s));
     if (time_s > sampled_s) lapse->claim_s = time_s;
 }
@@ -38,11 +38,6 @@ static inline bool ga_lapse_overdue(const ga_lapse *lapse, double time_s, double
     if (lapse->claim_s == GA_AT_FIRST_SAMPLE) return time_s > lapse_s;
     if (lapse->claim_s - GA_CLAIM_TOLERANCE_S <= time_s && time_s <= lapse->claim_s + lapse_s) return false;
     return lapse->evidence_s < time_s - lapse_s;
-}
-
-/* Infinite if there is no time to give. */
-static inline double ga_lapse_latest_s(const ga_lapse *lapse) {
-    return lapse->claim_s > -GA_INFINITY ? lapse->claim_s : lapse->evidence_s;
 }
 
 #endif

@@ -1,41 +1,50 @@
-/* The sequential test that turns evidence into a state.
+/* The two sequential tests that turn evidence into a state.
  *
- * From 0 it is Wald's test. From the ceiling it is Page's CUSUM for a change of walker: the cap keeps a thief
- * from spending trust that the owner saved up. */
+ * Each is a capped sum of evidence for each person: Page's CUSUM for a change of walker. The caps keep a thief
+ * from spending what the owner saved up. Between the two tests lies `unknown`, so the leniency that spares an
+ * owner a rejection does not carry a stranger to acceptance. */
 #ifndef GA_TRUST_H
 #define GA_TRUST_H
 
-#include "../base/maths.h"
+#include "../model/model.h"
 
 #define GA_NOBODY SIZE_MAX
 
 typedef struct {
+    double credit;               /* the test to accept. It accepts at `accept`, and that ends at 0 */
+    double standing;             /* the test to reject. Below 0 it is doubt */
+    double to_accept, to_reject; /* the evidence for ga_trust_add */
+} ga_tests;
+
+typedef struct {
     size_t people;
-    double *levels; /* of summed evidence, one for each */
-    double accept, ceiling, reject;
+    ga_tests *each;
+    double accept, most_credit, ceiling, reject;
     double crowd; /* the log of the number of people */
     gaitauth_state state;
     size_t holder; /* GA_NOBODY unless accepted */
 } ga_trust;
 
-/* `levels` are zeros. */
-ga_trust ga_trust_of(double *levels, size_t people, const gaitauth_preset *preset);
+double ga_evidence_to_accept(double score, const gaitauth_preset *preset, const ga_scoring *scoring);
+double ga_evidence_to_reject(double lenient, const gaitauth_preset *preset, const ga_scoring *scoring,
+                             double clarity);
+
+/* `tests` are zeros. */
+ga_trust ga_trust_of(ga_tests *tests, size_t people, const gaitauth_preset *preset);
 
 double ga_trust_value(const ga_trust *trust);
 bool ga_trust_is_full(const ga_trust *trust);
 size_t ga_trust_likeliest(const ga_trust *trust);
 
-/* Takes one number for each person. */
-void ga_trust_add(ga_trust *trust, const double *evidence);
+void ga_trust_add(ga_trust *trust);
 void ga_trust_accept(ga_trust *trust, size_t person);
 void ga_trust_reject(ga_trust *trust);
-void ga_trust_resume(ga_trust *trust, const double *levels, size_t holder);
 
 /* Forgets credit. Doubt stays, or a thief could try again after every rest. */
 void ga_trust_lapse(ga_trust *trust, size_t person);
 void ga_trust_lapse_all(ga_trust *trust);
 
-/* Spends credit at least as fast as a stranger's walk would, but adds no doubt. */
-void ga_trust_fade(ga_trust *trust, double worst_evidence);
+/* Spends credit, and adds no doubt. */
+void ga_trust_fade(ga_trust *trust);
 
 #endif

@@ -1,23 +1,45 @@
 #include "description.h"
 
-enum { MANIFEST_FORMAT = 2 };
+enum { MANIFEST_FORMAT = 3 };
 
 #define PACK_1_MATCH_LLR 2.5 /* which that format leaves out; it is mobile-2's */
+
+#define WEIGHT(name, in_format_1) {#name, offsetof(ga_scoring, name), in_format_1}
+
+/* A key that a manifest lacks has the value that bundles were calibrated under before it was added. */
+static const struct {
+    const char *key;
+    size_t offset;
+    double absent;
+} WEIGHTS[] = {
+    WEIGHT(cohort_neighbours, 20), WEIGHT(profile_weight, 0.75),   WEIGHT(probe_weight, 0.5),
+    WEIGHT(size_weight, 0),        WEIGHT(steadiness_weight, 0),   WEIGHT(typical_steadiness, 0.5),
+    WEIGHT(mirror_penalty, 0),     WEIGHT(window_weight, 0.5),     WEIGHT(crowd_weight, 1.25),
+    WEIGHT(accept_margin, 0),      WEIGHT(reject_margin, 0),       WEIGHT(off_leg_margin, 0),
+    WEIGHT(youth_margin, 0),       WEIGHT(unclear_weight, 1),
+};
+
+static double *weight_at(ga_scoring *scoring, size_t index) {
+    return (double *)(void *)((char *)scoring + WEIGHTS[index].offset);
+}
 
 static bool within(double x, double low, double high) {
     return low <= x && x <= high && ga_finite(x);
 }
 
-static bool is_sound(const gaitauth_model *model) {
-    const double weights[] = {model->profile_weight, model->probe_weight,     model->size_weight,
-                              model->crowd_weight,   model->window_weight,    -model->worst_evidence,
-                              model->best_evidence,  model->cohort_neighbours};
-    bool sound = ga_finite(model->match_llr + model->same_walker + model->walking + model->running);
-    for (size_t i = 0; i < GA_COUNT(weights); i++) sound &= within(weights[i], 0, GA_INFINITY);
-    sound &= model->window_weight > 0 && model->worst_evidence < 0 && model->best_evidence > 0;
-    sound &= within(model->unclear_allowance, 0, 1) && within(model->unclear_weight, 0, 1);
-    sound &= -1 <= model->erratic_cosine && model->erratic_cosine < model->steady_cosine &&
-             model->steady_cosine <= 1;
+static bool scoring_is_sound(ga_scoring *scoring) {
+    for (size_t i = 0; i < GA_COUNT(WEIGHTS); i++)
+        if (!within(*weight_at(scoring, i), 0, GA_INFINITY)) return false;
+    return ga_finite(scoring->best_evidence - scoring->worst_evidence + scoring->most_credit_lost) &&
+           scoring->worst_evidence < 0 && scoring->best_evidence > 0 && scoring->most_credit_lost > 0 &&
+           scoring->window_weight > 0 && scoring->unclear_weight > 0 && scoring->unclear_weight <= 1 &&
+           -1 <= scoring->erratic_cosine && scoring->erratic_cosine < scoring->steady_cosine &&
+           scoring->steady_cosine <= 1;
+}
+
+static bool is_sound(gaitauth_model *model) {
+    bool sound = scoring_is_sound(&model->scoring) &&
+                 ga_finite(model->match_llr + model->same_walker + model->walking + model->running);
     for (int carry = 0; carry < GA_CARRIES; carry++)
         for (int mode = 0; mode < GA_MODES; mode++) {
             ga_line line = model->lines[carry][mode];
@@ -34,12 +56,12 @@ static gaitauth_status check(gaitauth_model *model, double size, bool fits, gait
         !within(size, 1, GA_MAX_EMBEDDING))
         return GAITAUTH_UNSUPPORTED_MODEL;
     model->size = (size_t)size;
-    if (model->profile_weight == 0 && model->probe_weight == 0) return GAITAUTH_OK;
+    if (model->scoring.profile_weight == 0 && model->scoring.probe_weight == 0) return GAITAUTH_OK;
     model->cohort = (const int8_t *)cohort.data;
     model->cohort_count = cohort.size / (GA_MODES * model->size);
-    if (!model->cohort_count || cohort.size % (GA_MODES * model->size) || model->cohort_neighbours < 1)
+    if (!model->cohort_count || cohort.size % (GA_MODES * model->size) || model->scoring.cohort_neighbours < 1)
         return GAITAUTH_DAMAGED;
-    return model->cohort_neighbours <= GA_MAX_NEIGHBOURS ? GAITAUTH_OK : GAITAUTH_UNSUPPORTED_MODEL;
+    return model->scoring.cohort_neighbours <= GA_MAX_NEIGHBOURS ? GAITAUTH_OK : GAITAUTH_UNSUPPORTED_MODEL;
 }
 
 /* ---- bundle.json ---- */
@@ -53,20 +75,15 @@ static void read_range(ga_json range, double *low, double *high) {
     *high = ga_json_number(ga_json_item(range, 1), *high);
 }
 
-/* The defaults are those of format 1, which has no such key. */
-static void read_scoring(gaitauth_model *model, ga_json scoring) {
-    model->cohort_neighbours = number(scoring, "cohort_neighbours", 20);
-    model->profile_weight = number(scoring, "profile_weight", 0.75);
-    model->probe_weight = number(scoring, "probe_weight", 0.5);
-    model->size_weight = number(scoring, "size_weight", 0);
-    model->window_weight = number(scoring, "window_weight", 0.5);
-    model->crowd_weight = number(scoring, "crowd_weight", 1.25);
-    model->unclear_allowance = number(scoring, "unclear_allowance", 0);
-    model->unclear_weight = number(scoring, "unclear_weight", 1);
-    model->worst_evidence = -3, model->best_evidence = 2;
-    read_range(ga_json_member(scoring, "evidence_range"), &model->worst_evidence, &model->best_evidence);
-    model->erratic_cosine = 0.3, model->steady_cosine = 0.7;
-    read_range(ga_json_member(scoring, "steady_range"), &model->erratic_cosine, &model->steady_cosine);
+static void read_scoring(ga_scoring *scoring, ga_json values) {
+    for (size_t i = 0; i < GA_COUNT(WEIGHTS); i++)
+        *weight_at(scoring, i) = number(values, WEIGHTS[i].key, WEIGHTS[i].absent);
+    scoring->mirrors = ga_finite(number(values, "mirror_penalty", GA_NAN));
+    scoring->worst_evidence = -3, scoring->best_evidence = 2;
+    read_range(ga_json_member(values, "evidence_range"), &scoring->worst_evidence, &scoring->best_evidence);
+    scoring->most_credit_lost = number(values, "most_credit_lost", -scoring->worst_evidence);
+    scoring->erratic_cosine = 0.3, scoring->steady_cosine = 0.7;
+    read_range(ga_json_member(values, "steady_range"), &scoring->erratic_cosine, &scoring->steady_cosine);
 }
 
 static void read_calibration(gaitauth_model *model, ga_json calibration) {
@@ -107,7 +124,7 @@ gaitauth_status ga_read_manifest(gaitauth_model *model, ga_json manifest, gaitau
     model->window = number(manifest, "window", 0);
     model->hop = number(manifest, "hop", 0);
     ga_json calibration = ga_json_member(manifest, "calibration"), item;
-    read_scoring(model, ga_json_member(manifest, "scoring"));
+    read_scoring(&model->scoring, ga_json_member(manifest, "scoring"));
     read_calibration(model, calibration);
     bool fits = read_presets(model, ga_json_member(calibration, "presets")) &&
                 ga_json_text(ga_json_member(manifest, "space_id"), model->space_id, sizeof(ga_space_id)).data;
@@ -138,11 +155,15 @@ gaitauth_status ga_read_pack_1_description(gaitauth_model *model, ga_reader fiel
     model->hop = ga_read_unsigned(&fields, 4);
     double size = ga_read_unsigned(&fields, 4);
     fits &= !ga_read_unsigned(&fields, 1); /* whether it needs a cohort, which it cannot hold */
-    double *const numbers[] = {&model->size_weight,    &model->window_weight,  &model->worst_evidence,
-                               &model->best_evidence,  &model->crowd_weight,   &model->unclear_allowance,
-                               &model->unclear_weight, &model->erratic_cosine, &model->steady_cosine,
-                               &model->same_walker,    &model->walking,        &model->running};
+    ga_scoring *scoring = &model->scoring;
+    read_scoring(scoring, (ga_json){0});
+    double allowance; /* for unclear windows, which is no longer made */
+    double *const numbers[] = {&scoring->size_weight,    &scoring->window_weight,  &scoring->worst_evidence,
+                               &scoring->best_evidence,  &scoring->crowd_weight,   &allowance,
+                               &scoring->unclear_weight, &scoring->erratic_cosine, &scoring->steady_cosine,
+                               &model->same_walker,      &model->walking,          &model->running};
     for (size_t i = 0; i < GA_COUNT(numbers); i++) *numbers[i] = ga_read_double(&fields);
+    scoring->profile_weight = scoring->probe_weight = 0, scoring->most_credit_lost = -scoring->worst_evidence;
     ga_read_into(&fields, model->lines, sizeof model->lines);
     for (size_t left = ga_read_unsigned(&fields, 2); left && fits; left--) {
         if (!(fits = model->preset_count < GA_MAX_PRESETS)) break;

@@ -5,9 +5,9 @@ bool ga_preset_is_sound(const gaitauth_preset *preset) {
            0 < preset->accept && preset->accept <= preset->ceiling;
 }
 
-const gaitauth_preset *ga_find_preset(const gaitauth_model *model, const char *name) {
+const ga_named_preset *ga_find_preset(const gaitauth_model *model, const char *name) {
     for (size_t i = 0; i < model->preset_count; i++)
-        if (ga_text_is(ga_bytes_of(name), model->presets[i].name)) return &model->presets[i].levels;
+        if (ga_text_is(ga_bytes_of(name), model->presets[i].name)) return &model->presets[i];
     return NULL;
 }
 

@@ -4,7 +4,7 @@
 
 #include "../network/network.h"
 
-enum { GA_MAX_PRESETS = 8, GA_MAX_NEIGHBOURS = 128, GA_MAX_PRESET_NAME = 31, GA_MAX_PROFILE_BYTES = 1 << 16 };
+enum { GA_MAX_PRESETS = 8, GA_MAX_NEIGHBOURS = 64, GA_MAX_PRESET_NAME = 31, GA_MAX_PROFILE_BYTES = 1 << 16 };
 
 typedef char ga_space_id[GAITAUTH_MAX_SPACE_ID_BYTES + 1];
 
@@ -18,16 +18,22 @@ typedef struct {
     gaitauth_preset levels;
 } ga_named_preset;
 
+/* As in gaitauth/runtime/model/calibration.py, which explains each. */
+typedef struct {
+    double cohort_neighbours, profile_weight, probe_weight, size_weight;
+    double steadiness_weight, typical_steadiness, mirror_penalty;
+    double window_weight, crowd_weight, accept_margin, reject_margin, off_leg_margin, youth_margin;
+    double worst_evidence, best_evidence, most_credit_lost, unclear_weight, erratic_cosine, steady_cosine;
+    bool mirrors;
+} ga_scoring;
+
 struct gaitauth_model {
     ga_space_id space_id;
     double rate_hz, window, hop;
     size_t size; /* of an embedding */
     bool tells_running, tells_stairs, tells_carry;
 
-    /* As in gaitauth/runtime/model/calibration.py. */
-    double cohort_neighbours, profile_weight, probe_weight;
-    double size_weight, window_weight, worst_evidence, best_evidence, crowd_weight;
-    double unclear_allowance, unclear_weight, erratic_cosine, steady_cosine;
+    ga_scoring scoring;
     double match_llr, same_walker, walking, running;
     ga_line lines[GA_CARRIES][GA_MODES];
     size_t preset_count;
@@ -48,7 +54,7 @@ struct gaitauth_model {
 };
 
 bool ga_preset_is_sound(const gaitauth_preset *preset);
-const gaitauth_preset *ga_find_preset(const gaitauth_model *model, const char *name);
+const ga_named_preset *ga_find_preset(const gaitauth_model *model, const char *name);
 
 /* Sets `scorer` to `model`, or to its predecessor of that space. */
 gaitauth_status ga_model_for(const gaitauth_model *model, gaitauth_bytes space_id,

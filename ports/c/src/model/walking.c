@@ -9,11 +9,13 @@ ga_walker ga_walker_in(ga_arena *arena, const gaitauth_model *model, size_t borr
 static void take_window(void *context, const ga_window *window) {
     ga_walker *walker = context;
     ga_walk walk;
+    if (gaitauth_reason_advice(window->reason)) walker->fault = window->reason;
     if (walker->walking_s >= walker->most_s || !window->samples ||
         !ga_observer_look(&walker->observer, window, walker->both_modes, &walk))
         return;
     double added_s = ga_min(window->end_s - walker->last_end_s, GA_WINDOW_S);
     walker->sink(walker->context, window, &walk, added_s);
+    if (!walker->gyro_fault) walker->gyro_fault = window->gyro_fault;
     walker->windows++;
     walker->walking_s += added_s;
     walker->last_end_s = window->end_s;
@@ -51,7 +53,7 @@ static void add_row(void *context, const ga_window *window, const ga_walk *walk,
     if (row >= self->rows->capacity) return;
     self->rows->time_s[row] = window->end_s;
     memcpy(self->rows->vectors + row * size, walk->gyro ? walk->gyro : walk->plain, size * sizeof(float));
-    self->rows->carry[row] = self->model->tells_carry ? (gaitauth_carry)walk->carry : GAITAUTH_CARRY_NONE;
+    self->rows->carry[row] = self->model->tells_carry ? (gaitauth_carry)walk->context.carry : GAITAUTH_CARRY_NONE;
 }
 
 gaitauth_status gaitauth_embed(void *memory, size_t size, const gaitauth_model *model,

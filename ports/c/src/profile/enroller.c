@@ -158,7 +158,7 @@ static void check_stretch(gaitauth_enroller *self) {
         for (size_t i = 0; i < GA_STRETCH; i++) {
             const ga_walk *walk = &self->unchecked[i];
             ga_summary_add(&self->part, walk, self->added_s[i]);
-            ga_parts_add(&self->walkers, walk->plain, walk->carry);
+            ga_parts_add(&self->walkers, walk->plain, walk->context.carry);
         }
         self->part_has_two_walkers = ga_holds_two_walkers(&self->walkers, self->observer.model->same_walker);
     }
@@ -178,7 +178,7 @@ static void take_window(void *context, const ga_window *window) {
     if (since_s > WALK_GAP_S && so_far_s >= GA_MIN_ENROLMENT_S) end_walk(self);
     self->last_walking_s = window->end_s;
     self->windows++;
-    self->hand_windows += walk.carry == GAITAUTH_CARRY_ARM;
+    self->hand_windows += walk.context.carry == GAITAUTH_CARRY_ARM;
     if (window->gyro_fault) self->gyro_fault = window->gyro_fault;
 
     size_t index = self->unchecked_count++;

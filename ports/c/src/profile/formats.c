@@ -3,11 +3,11 @@
 #include "../base/json.h"
 #include "profile.h"
 
-enum { FORMAT = 2, NO_CARRY = 255 };
+enum { FORMAT = 3, NO_CARRY = 255 };
 
 /* A profile's sets, by their number in a file. */
 #define ROLES_OF(profile)                                                                                    \
-    {&(profile)->current, &(profile)->previous, &(profile)->upgrade, &(profile)->previous_upgrade}
+    {&(profile)->current, &(profile)->previous, &(profile)->upgrade, &(profile)->previous_upgrade, &(profile)->provisional, &(profile)->previous_provisional}
 
 static void read_rows(ga_reader *fields, ga_prototypes *set) {
     ga_require(fields, set->count && set->size && set->size <= GA_MAX_EMBEDDING &&
@@ -48,7 +48,7 @@ static gaitauth_bytes read_format_1(ga_reader *fields, ga_profile *profile) {
 
 /* ---- Later formats ---- */
 
-static void read_set(ga_reader *fields, ga_prototypes *set) {
+static void read_set(ga_reader *fields, unsigned format, ga_prototypes *set) {
     gaitauth_bytes space_id = ga_read_text(fields);
     set->size = ga_read_unsigned(fields, 2);
     set->count = ga_read_unsigned(fields, 2);
@@ -63,19 +63,29 @@ static void read_set(ga_reader *fields, ga_prototypes *set) {
         ga_require(fields, set->tells_carry ? carry < GA_CARRIES : carry == NO_CARRY);
         set->each[i].carry = set->tells_carry ? (uint8_t)carry : GAITAUTH_CARRY_LEG;
     }
+    if (format >= 3) {
+        set->pinned = ga_read_unsigned(fields, 2);
+        ga_require(fields, set->pinned <= set->count);
+        for (size_t i = 0; i < set->count; i++) set->each[i].on_stairs = ga_read_unsigned(fields, 1);
+        for (size_t i = 0; i < set->count; i++) set->each[i].age = (uint8_t)ga_read_unsigned(fields, 1);
+    }
     read_rows(fields, set);
 }
 
-static gaitauth_bytes read_format_2(ga_reader *fields, ga_profile *profile) {
+static gaitauth_bytes read_fields(ga_reader *fields, unsigned format, ga_profile *profile) {
     ga_prototypes *const sets[] = ROLES_OF(profile);
     gaitauth_bytes name = ga_read_text(fields);
     profile->lessons = ga_read_unsigned(fields, 4);
     for (uint32_t left = ga_read_unsigned(fields, 1), next_role = 0; left; left--) {
         uint32_t role = ga_read_unsigned(fields, 1);
-        if (ga_require(fields, role >= next_role && role < GA_COUNT(sets))) read_set(fields, sets[role]);
+        if (ga_require(fields, role >= next_role && role < GA_COUNT(sets))) read_set(fields, format, sets[role]);
         next_role = role + 1;
     }
     return name;
+}
+
+static bool belongs_with(const ga_prototypes *provisional, const ga_prototypes *known) {
+    return !provisional->count || (provisional->count <= GA_MAX_PROVISIONAL && ga_same_space(provisional, known));
 }
 
 gaitauth_status ga_profile_parse(gaitauth_bytes file, ga_profile *profile) {
@@ -83,8 +93,8 @@ gaitauth_status ga_profile_parse(gaitauth_bytes file, ga_profile *profile) {
     unsigned format;
     GA_TRY(ga_envelope_open(file, GA_PROFILE_MAGIC, FORMAT, &format, &fields));
     memset(profile, 0, sizeof *profile);
-    gaitauth_bytes name = format == 1 ? read_format_1(&fields, profile) : read_format_2(&fields, profile);
-    if (!ga_read_whole(&fields) || !profile->current.count) return GAITAUTH_DAMAGED;
+    gaitauth_bytes name = format == 1 ? read_format_1(&fields, profile) : read_fields(&fields, format, profile);
+    if (!ga_read_whole(&fields) || !profile->current.count || !belongs_with(&profile->provisional, &profile->current) || !belongs_with(&profile->previous_provisional, &profile->previous)) return GAITAUTH_DAMAGED;
     if (!ga_is_name(name)) return GAITAUTH_BAD_NAME;
     ga_copy_text(profile->name, name);
     return GAITAUTH_OK;
@@ -99,6 +109,9 @@ static void write_set(gaitauth_buffer *file, const ga_prototypes *set) {
     for (size_t i = 0; i < set->count; i++) ga_write_unsigned(file, set->each[i].with_gyro, 1);
     for (size_t i = 0; i < set->count; i++)
         ga_write_unsigned(file, set->tells_carry ? set->each[i].carry : NO_CARRY, 1);
+    ga_write_unsigned(file, (uint32_t)set->pinned, 2);
+    for (size_t i = 0; i < set->count; i++) ga_write_unsigned(file, set->each[i].on_stairs, 1);
+    for (size_t i = 0; i < set->count; i++) ga_write_unsigned(file, set->each[i].age, 1);
     for (int mode = 0; mode < GA_MODES; mode++) ga_write(file, ga_row(set, 0, mode), set->count * set->size);
 }
 

@@ -1,7 +1,5 @@
 #include "profile.h"
 
-#define STRETCH_S 10.24
-
 enum { MAX_NAME_LENGTH = 200 };
 /* Only walking on the leg counts towards a move: the older model is made for a pocket, which must not be
  * forgotten. */
@@ -35,12 +33,6 @@ bool ga_is_name(gaitauth_bytes name) {
     return visible && length <= MAX_NAME_LENGTH;
 }
 
-gaitauth_status ga_scorer_of(const gaitauth_model *model, const ga_profile *profile,
-                             const gaitauth_model **scorer) {
-    GA_TRY(ga_model_for(model, ga_bytes_of(profile->current.space_id), scorer));
-    return profile->current.size == (*scorer)->size ? GAITAUTH_OK : GAITAUTH_OTHER_MODEL;
-}
-
 void ga_profile_in(ga_arena *arena, const gaitauth_model *model, ga_profile *profile) {
     size_t size = ga_largest_size(model), most = GA_MAX_PROTOTYPES * size;
     ga_profile counted;
@@ -49,18 +41,21 @@ void ga_profile_in(ga_arena *arena, const gaitauth_model *model, ga_profile *pro
     profile->previous = ga_prototypes_in(arena, 1, profile->current.mode_bytes);
     profile->upgrade = ga_prototypes_in(arena, size, MAX_UPGRADE_PROTOTYPES);
     profile->previous_upgrade = ga_prototypes_in(arena, size, MAX_UPGRADE_PROTOTYPES);
+    profile->provisional = ga_prototypes_in(arena, size, GA_MAX_PROVISIONAL);
+    profile->previous_provisional = ga_prototypes_in(arena, size, GA_MAX_PROVISIONAL);
 }
 
 gaitauth_status ga_profile_read(const gaitauth_model *model, gaitauth_bytes file, ga_profile *profile) {
     ga_profile stored;
     GA_TRY(ga_profile_parse(file, &stored));
-    GA_TRY(ga_scorer_of(model, &stored, &(const gaitauth_model *){0}));
+    GA_TRY(ga_model_of(model, &stored.current, &(const gaitauth_model *){0}));
     memcpy(profile->name, stored.name, sizeof stored.name);
     profile->lessons = stored.lessons;
     bool fits = ga_copy_prototypes(&stored.current, &profile->current) &&
                 ga_copy_prototypes(&stored.previous, &profile->previous) &&
                 ga_copy_prototypes(&stored.upgrade, &profile->upgrade) &&
-                ga_copy_prototypes(&stored.previous_upgrade, &profile->previous_upgrade);
+                ga_copy_prototypes(&stored.previous_upgrade, &profile->previous_upgrade) &&
+ ga_copy_prototypes(&stored.provisional, &profile->provisional) && ga_copy_prototypes(&stored.previous_provisional, &profile->previous_provisional);
     return fits ? GAITAUTH_OK : GAITAUTH_OTHER_MODEL;
 }
 
@@ -69,16 +64,14 @@ gaitauth_status gaitauth_profile_describe(const gaitauth_model *model, gaitauth_
     if (!info) return GAITAUTH_BAD_ARGUMENT;
     ga_profile stored;
     GA_TRY(ga_profile_parse(profile, &stored));
-    if (model) GA_TRY(ga_scorer_of(model, &stored, &(const gaitauth_model *){0}));
+    if (model) GA_TRY(ga_model_of(model, &stored.current, &(const gaitauth_model *){0}));
     const ga_prototypes *set = &stored.current;
     *info = (gaitauth_profile_info){
-        .lessons = stored.lessons, .has_gyro = ga_has_gyro(set), .can_undo = stored.previous.count};
+        .lessons = stored.lessons, .walking_s = ga_walking_s(set), .provisional_s = ga_walking_s(&stored.provisional), .has_gyro = ga_has_gyro(set), .can_undo = stored.previous.count};
     memcpy(info->name, stored.name, sizeof info->name);
     memcpy(info->space_id, set->space_id, sizeof info->space_id);
     for (int carry = 0; carry < GA_CARRIES; carry++)
         info->carries[carry] = ga_count_in_carry(set, carry) || ga_count_in_carry(&stored.upgrade, carry);
-    for (size_t i = 0; i < set->count; i++) info->walking_s += STRETCH_S * set->each[i].weight;
-    if (set->walking_ms) info->walking_s = set->walking_ms / 1000.0;
     return GAITAUTH_OK;
 }
 
@@ -88,37 +81,52 @@ static void swap(ga_prototypes *one, ga_prototypes *other) {
     *other = kept;
 }
 
-static unsigned leg_stretches(const ga_prototypes *set) {
-    unsigned stretches = 0;
-    for (size_t i = 0; set && set->tells_carry && i < set->count; i++)
-        if (set->each[i].carry == GAITAUTH_CARRY_LEG) stretches += set->each[i].weight;
-    return stretches;
+static void swap_with_previous(ga_profile *profile) {
+    swap(&profile->current, &profile->previous);
+    swap(&profile->upgrade, &profile->previous_upgrade);
+    swap(&profile->provisional, &profile->previous_provisional);
+}
+
+/* Returns whether the profile now knows enough in the newer space, and has moved there. */
+static bool teach_newer(ga_profile *profile, const ga_prototypes *newer) {
+    const ga_prototypes *gathered = &profile->previous_upgrade;
+    unsigned stretches = ga_stretches_in_carry(newer, GAITAUTH_CARRY_LEG);
+    if (ga_same_space(gathered, newer))
+        stretches += ga_stretches_in_carry(gathered, GAITAUTH_CARRY_LEG);
+    else
+        gathered = NULL;
+    if (stretches < STRETCHES_TO_MOVE) {
+        ga_condense(gathered, newer, MAX_UPGRADE_PROTOTYPES, &profile->upgrade);
+        return false;
+    }
+    ga_condense(gathered, newer, ga_most_prototypes(newer->size), &profile->current);
+    profile->upgrade.count = profile->provisional.count = 0;
+    return true;
 }
 
 void ga_profile_teach(ga_profile *profile, const ga_prototypes *lesson, const ga_prototypes *newer) {
-    swap(&profile->current, &profile->previous);
-    swap(&profile->upgrade, &profile->previous_upgrade);
+    swap_with_previous(profile);
+    ga_copy_prototypes(&profile->previous_upgrade, &profile->upgrade);
+    ga_copy_prototypes(&profile->previous_provisional, &profile->provisional);
     profile->lessons += profile->lessons < UINT32_MAX;
-    const ga_prototypes *gathered = &profile->previous_upgrade;
-    if (!newer) {
-        ga_copy_prototypes(gathered, &profile->upgrade);
-    } else {
-        if (!ga_same_space(gathered, newer)) gathered = NULL;
-        if (leg_stretches(gathered) + leg_stretches(newer) >= STRETCHES_TO_MOVE) {
-            ga_condense(gathered, newer, ga_most_prototypes(newer->size), &profile->current);
-            profile->upgrade.count = 0;
-            return;
-        }
-        ga_condense(gathered, newer, MAX_UPGRADE_PROTOTYPES, &profile->upgrade);
-    }
-    ga_condense(&profile->previous, lesson, ga_most_prototypes(profile->previous.size), &profile->current);
+    if (newer && teach_newer(profile, newer)) return;
+    /* The first lesson pins what it finds. Half of the room stays free, to learn in. */
+    ga_prototypes known = profile->previous;
+    size_t most = ga_most_prototypes(known.size);
+    if (!known.pinned) known.pinned = known.count < most / 2 ? known.count : most / 2;
+    ga_condense(&known, lesson, most, &profile->current);
+}
+
+bool ga_profile_deny(ga_profile *profile) {
+    bool had_any = profile->provisional.count || profile->previous_provisional.count;
+    profile->provisional.count = profile->previous_provisional.count = 0;
+    return had_any;
 }
 
 gaitauth_status ga_profile_undo(ga_profile *profile) {
     if (!profile->previous.count) return GAITAUTH_NOTHING_TO_UNDO;
-    swap(&profile->current, &profile->previous);
-    swap(&profile->upgrade, &profile->previous_upgrade);
-    profile->previous.count = profile->previous_upgrade.count = 0;
+    swap_with_previous(profile);
+    profile->previous.count = profile->previous_upgrade.count = profile->previous_provisional.count = 0;
     profile->lessons -= profile->lessons > 0;
     return GAITAUTH_OK;
 }

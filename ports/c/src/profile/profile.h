@@ -9,8 +9,9 @@ typedef struct {
     char name[GAITAUTH_MAX_NAME_BYTES + 1];
     uint32_t lessons;
     ga_prototypes current;
-    ga_prototypes upgrade; /* learned in a newer model's space, until there is enough to move there */
-    ga_prototypes previous, previous_upgrade; /* those two before the last lesson */
+    ga_prototypes upgrade;     /* learned in a newer model's space, until there is enough to move there */
+    ga_prototypes provisional; /* vouched walks that did not fit. They stop rejections, and accept nobody */
+    ga_prototypes previous, previous_upgrade, previous_provisional; /* those three before the last lesson */
 } ga_profile;
 
 bool ga_is_name(gaitauth_bytes name);
@@ -18,10 +19,6 @@ bool ga_is_name(gaitauth_bytes name);
 /* formats.c. A parsed profile's rows stay in `file`, so it cannot be taught. */
 gaitauth_status ga_profile_parse(gaitauth_bytes file, ga_profile *profile);
 gaitauth_status ga_profile_write(const ga_profile *profile, gaitauth_buffer *file);
-
-/* Sets `scorer` to the model that scores `profile`: `model`, or the predecessor that made it. */
-gaitauth_status ga_scorer_of(const gaitauth_model *model, const ga_profile *profile,
-                             const gaitauth_model **scorer);
 
 /* Takes room for any profile of `model`, for ga_profile_read to copy one into. `profile` is NULL if the arena
  * only counts. */
@@ -32,5 +29,8 @@ gaitauth_status ga_profile_read(const gaitauth_model *model, gaitauth_bytes file
  * NULL. */
 void ga_profile_teach(ga_profile *profile, const ga_prototypes *lesson, const ga_prototypes *newer);
 gaitauth_status ga_profile_undo(ga_profile *profile);
+
+/* Removes what is provisional, which an undo cannot bring back either. Returns whether there was any. */
+bool ga_profile_deny(ga_profile *profile);
 
 #endif

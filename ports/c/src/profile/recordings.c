@@ -42,7 +42,7 @@ static void summarise_and_check(void *context, const ga_window *window, const ga
     learner *self = context;
     ga_traits traits = ga_traits_of(window);
     ga_add_traits(&self->traits, &traits);
-    ga_parts_add(&self->parts, walk->plain, walk->carry);
+    ga_parts_add(&self->parts, walk->plain, walk->context.carry);
     ga_summary_add(&self->summary, walk, added_s);
 }
 
@@ -82,11 +82,12 @@ static gaitauth_status gather_all(learner *self, const gaitauth_model *model,
                                   gaitauth_progress *report) {
     if (count && !recordings) return GAITAUTH_BAD_ARGUMENT;
     double walking_s = 0;
-    gaitauth_reason fault = GAITAUTH_REASON_NONE;
+    gaitauth_reason fault = GAITAUTH_REASON_NONE, gyro_fault = GAITAUTH_REASON_NONE;
     for (size_t i = 0; i < count; i++) {
         GA_TRY(gather(self, model, &recordings[i], &self->lesson));
         walking_s += self->walker.walking_s;
         if (!fault) fault = ga_fault_in(&self->traits);
+        if (!gyro_fault) gyro_fault = self->walker.gyro_fault;
     }
     bool enough = walking_s >= least_s && self->lesson.count;
     gaitauth_reason lack = walking_s > 0 ? GAITAUTH_REASON_TOO_SHORT : GAITAUTH_REASON_NOT_WALKING;
@@ -98,7 +99,8 @@ static gaitauth_status gather_all(learner *self, const gaitauth_model *model,
             .reason = !enough ? lack
                       : fault ? fault
                               : GAITAUTH_REASON_READY,
-            .warning = ga_holds_two_walkers(&self->parts, model->same_walker) ? GA_TWO_WALKERS : NULL,
+            .warning = ga_holds_two_walkers(&self->parts, model->same_walker) ? GA_TWO_WALKERS : gaitauth_reason_advice(gyro_fault),
+ .gyro_fault = gyro_fault,
         };
     return !enough ? GAITAUTH_NOT_ENOUGH_WALKING : fault ? GAITAUTH_IMPLAUSIBLE_WALK : GAITAUTH_OK;
 }
@@ -111,7 +113,8 @@ gaitauth_status gaitauth_enroll(void *memory, size_t size, const gaitauth_model 
     if (!name || !ga_is_name(ga_bytes_of(name))) return GAITAUTH_BAD_NAME;
     GA_TRY(gather_all(self, model, recordings, count, GA_MIN_ENROLMENT_S, report));
     ga_copy_text(self->profile.name, ga_bytes_of(name));
-    self->profile.current = self->lesson;
+    /* An enrolment is never merged later, so it leaves half of the room to lessons. */
+    ga_condense(&self->lesson, NULL, ga_most_prototypes(model->size) / 2, &self->profile.current);
     return ga_profile_write(&self->profile, profile);
 }
 
@@ -122,7 +125,7 @@ gaitauth_status gaitauth_learn(void *memory, size_t size, const gaitauth_model *
     const gaitauth_model *scorer;
     GA_TRY(open_learner(memory, size, model, &self));
     GA_TRY(ga_profile_read(model, profile, &self->profile));
-    GA_TRY(ga_scorer_of(model, &self->profile, &scorer));
+    GA_TRY(ga_model_of(model, &self->profile.current, &scorer));
     GA_TRY(gather_all(self, model, recordings, count, GA_MIN_LESSON_S, report));
     if (scorer == model) {
         ga_profile_teach(&self->profile, &self->lesson, NULL);

@@ -2,42 +2,45 @@
 
 #define MIN_CARRY_SHARE 0.25 /* of a walk; a rarer carry is taken for a slip of the model's, as on stairs */
 
-static void use_space(ga_prototypes *set, const gaitauth_model *model) {
-    memcpy(set->space_id, model->space_id, sizeof model->space_id);
-    set->size = model->size;
-    set->tells_carry = model->tells_carry;
-}
-
 ga_summary ga_summary_in(ga_arena *arena, const gaitauth_model *model, size_t most_windows) {
     size_t size = ga_largest_size(model), stretches = (most_windows + GA_STRETCH / 2) / GA_STRETCH;
     ga_summary summary = {.done = ga_prototypes_in(arena, size, stretches)};
-    use_space(&summary.done, model);
+    ga_use_space(&summary.done, model);
     summary.open.sums = GA_TAKE(arena, float, GA_MODES *size);
     summary.tail.sums = GA_TAKE(arena, float, GA_MODES *size);
     return summary;
 }
 
-static ga_stretch emptied(ga_stretch stretch, size_t size) {
-    return (ga_stretch){.sums = memset(stretch.sums, 0, GA_MODES * size * sizeof(float))};
+ga_stretch ga_empty_stretch(float *sums, size_t size) {
+    return (ga_stretch){.sums = memset(sums, 0, GA_MODES * size * sizeof(float))};
+}
+
+void ga_stretch_add(ga_stretch *stretch, const ga_walk *walk, size_t size) {
+    for (size_t i = 0; i < size; i++) stretch->sums[i] += walk->plain[i];
+    for (size_t i = 0; walk->gyro && i < size; i++) stretch->sums[size + i] += walk->gyro[i];
+    stretch->windows++;
+    stretch->with_gyro += walk->gyro != NULL;
+    stretch->on_stairs += walk->context.on_stairs;
+    stretch->votes[walk->context.carry]++;
 }
 
 void ga_summary_reset(ga_summary *summary) {
     summary->done.count = 0;
-    summary->open = emptied(summary->open, summary->done.size);
-    summary->tail = emptied(summary->tail, summary->done.size);
+    summary->open = ga_empty_stretch(summary->open.sums, summary->done.size);
+    summary->tail = ga_empty_stretch(summary->tail.sums, summary->done.size);
     summary->walking_s = 0;
 }
 
 void ga_summary_start(ga_summary *summary, const gaitauth_model *model) {
-    use_space(&summary->done, model);
+    ga_use_space(&summary->done, model);
     ga_summary_reset(summary);
 }
 
-/* Appends the prototype of `stretch`, and of `rest` too unless that is NULL. */
-static void close_stretch(ga_prototypes *set, const ga_stretch *stretch, const ga_stretch *rest) {
+void ga_close_stretch(ga_prototypes *set, const ga_stretch *stretch, const ga_stretch *rest) {
     ga_stretch whole = *stretch;
-    ga_prototype made = {.weight = 1,
-                         .with_gyro = whole.with_gyro + (rest ? rest->with_gyro : 0) >= GA_STRETCH / 2};
+    if (rest) whole.windows += rest->windows, whole.with_gyro += rest->with_gyro, whole.on_stairs += rest->on_stairs;
+    ga_prototype made = {
+        .weight = 1, .with_gyro = whole.with_gyro >= GA_STRETCH / 2, .on_stairs = 2 * whole.on_stairs > whole.windows};
     for (int carry = 0; carry < GA_CARRIES; carry++) {
         whole.votes[carry] += rest ? rest->votes[carry] : 0;
         if (whole.votes[carry] > whole.votes[made.carry]) made.carry = (uint8_t)carry;
@@ -54,16 +57,11 @@ static void close_stretch(ga_prototypes *set, const ga_stretch *stretch, const g
 
 void ga_summary_add(ga_summary *summary, const ga_walk *walk, double added_s) {
     size_t size = summary->done.size;
-    ga_stretch *stretch = summary->open.windows < GA_STRETCH ? &summary->open : &summary->tail;
-    for (size_t i = 0; i < size; i++) stretch->sums[i] += walk->plain[i];
-    for (size_t i = 0; walk->gyro && i < size; i++) stretch->sums[size + i] += walk->gyro[i];
-    stretch->windows++;
-    stretch->with_gyro += walk->gyro != NULL;
-    stretch->votes[walk->carry]++;
+    ga_stretch_add(summary->open.windows < GA_STRETCH ? &summary->open : &summary->tail, walk, size);
     summary->walking_s += added_s;
     if (summary->tail.windows == GA_STRETCH / 2) {
-        close_stretch(&summary->done, &summary->open, NULL);
-        ga_stretch spare = emptied(summary->open, size);
+        ga_close_stretch(&summary->done, &summary->open, NULL);
+        ga_stretch spare = ga_empty_stretch(summary->open.sums, size);
         summary->open = summary->tail;
         summary->tail = spare;
     }
@@ -86,7 +84,7 @@ size_t ga_summary_room(const gaitauth_model *model) {
 
 ga_prototypes ga_summarise(const ga_summary *summary, ga_arena *arena) {
     ga_prototypes all = summary->done; /* the last stretch goes into the free place behind these */
-    close_stretch(&all, &summary->open, &summary->tail);
+    ga_close_stretch(&all, &summary->open, &summary->tail);
     all.walking_ms = all.tells_carry ? (uint32_t)(1000 * summary->walking_s + 0.5) : 0;
 
     ga_prototypes made = ga_prototypes_in(arena, all.size, GA_MAX_PER_LESSON);

@@ -17,7 +17,7 @@ enum {
 
 typedef struct {
     float *sums; /* (GA_MODES, size) */
-    unsigned windows, with_gyro, votes[GA_CARRIES];
+    unsigned windows, with_gyro, on_stairs, votes[GA_CARRIES];
 } ga_stretch;
 
 typedef struct {
@@ -28,13 +28,22 @@ typedef struct {
     double walking_s;
 } ga_summary;
 
+/* `sums` is its memory. */
+ga_stretch ga_empty_stretch(float *sums, size_t size);
+
+/* `walk` has its plain embedding. */
+void ga_stretch_add(ga_stretch *stretch, const ga_walk *walk, size_t size);
+
+/* Appends the prototype of `stretch`, and of `rest` too unless that is NULL. */
+void ga_close_stretch(ga_prototypes *set, const ga_stretch *stretch, const ga_stretch *rest);
+
 ga_summary ga_summary_in(ga_arena *arena, const gaitauth_model *model, size_t most_windows);
 void ga_summary_reset(ga_summary *summary);
 
 /* Resets it, to take the embeddings of `model`: the one that it was laid out for, or a predecessor. */
 void ga_summary_start(ga_summary *summary, const gaitauth_model *model);
 
-/* `walk` has its plain embedding, and covers `added_s` that the windows before it did not. */
+/* `walk` covers `added_s` that the windows before it did not. */
 void ga_summary_add(ga_summary *summary, const ga_walk *walk, double added_s);
 
 /* One that can take more windows, and leave `summary` as it is. */

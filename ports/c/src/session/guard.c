@@ -76,7 +76,6 @@ void ga_guard_note_rejection(ga_guard *guard, gaitauth_reason reason, double tim
     if (!ga_last_confirmation(&guard->agenda)) guard->proof = (ga_event){0};
 }
 
-/* A failed restore rejects. So does gaitauth_deny, but that would change the profiles too. */
 void ga_guard_pass_on(ga_guard *guard) {
-    if (guard->auth && guard->rejection) gaitauth_deny(guard->auth);
+    if (guard->auth && guard->rejection) ga_reject(guard->auth, GAITAUTH_REASON_REJECTED_EARLIER);
 }

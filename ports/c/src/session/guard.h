@@ -26,12 +26,6 @@ typedef struct {
     } last_said;
 } ga_guard;
 
-#define gaitauth_doubt(auth) (100 - (auth)->trust.levels[0])
-#define gaitauth_report_use(auth, time_s) ((void)0)
-#define gaitauth_confirm(auth, name, time_s, learn, learned)                                                 \
-    gaitauth_confirm(auth, name, time_s, false, learned)
-#define ga_teach(auth, person, lesson) ga_profile_teach(&(auth)->profiles[person], lesson, NULL)
-
 static inline size_t ga_people(const ga_guard *guard) {
     return guard->auth ? guard->auth->trust.people : 0;
 }
