@@ -9,8 +9,8 @@
  *
  * A model is read-only and may be shared between threads. Use any other handle from one thread at a time.
  * A call that fails changes nothing, unless its comment says so. One that returns no status must be given a
- * handle that is open. Names are UTF-8. The numbers of enum values may change between releases, so store their
- * names.
+ * handle that is open. Names are UTF-8. The numbers of enum values may change between releases, so store
+ * their names.
  */
 #ifndef GAITAUTH_H
 #define GAITAUTH_H
@@ -184,7 +184,7 @@ gaitauth_status gaitauth_model_open(void *memory, size_t size, gaitauth_bytes pa
 typedef struct gaitauth_bundle {
     gaitauth_bytes manifest; /* bundle.json */
     gaitauth_bytes cohort;   /* cohort.int8, if the manifest lists it under "files" */
-    gaitauth_bytes graph;    /* model.onnx, which is only checked against the manifest. It may be left empty */
+    gaitauth_bytes graph; /* model.onnx, which is only checked against the manifest. It may be left empty */
 } gaitauth_bundle;
 
 /* Opens a bundle without its pack. The host runs the network. */
@@ -208,7 +208,8 @@ typedef struct gaitauth_outputs {
  * samples, but that window gives no decision, and an acceptance ends.
  *
  * An engine that is asynchronous can be used by repeating the call, since a handle's whole state is in its
- * memory: copy that memory, note the windows that are asked for, copy it back, and answer them the next time. */
+ * memory: copy that memory, note the windows that are asked for, copy it back, and answer them the next time.
+ */
 typedef bool (*gaitauth_encoder)(void *context, const float *window, float *embedding,
                                  gaitauth_outputs *outputs);
 
@@ -303,7 +304,8 @@ gaitauth_progress gaitauth_enroller_progress(const gaitauth_enroller *enroller);
 /* Accepts samples from a clock that has restarted. The walking so far is kept. */
 void gaitauth_enroller_reset_clock(gaitauth_enroller *enroller);
 
-/* Its walker gave a strong proof at `time_s`. Counts the latest walk, if that ended within the minute before. */
+/* Its walker gave a strong proof at `time_s`. Counts the latest walk, if that ended within the minute before.
+ */
 void gaitauth_enroller_vouch(gaitauth_enroller *enroller, double time_s);
 
 /* The walking so far, without samples, for an enroller to resume after a restart. Seal it like a profile. */
@@ -458,11 +460,12 @@ gaitauth_needs gaitauth_needs_now(const gaitauth_authenticator *auth);
 /* How many times the network has run. */
 uint64_t gaitauth_inferences(const gaitauth_authenticator *auth);
 
-/* Grows from 0 as the evidence against whoever carries the phone mounts. Save a snapshot when it has grown. */
+/* Grows from 0 as the evidence against whoever carries the phone mounts. Save a snapshot when it has grown.
+ */
 double gaitauth_doubt(const gaitauth_authenticator *auth);
 
-/* `name` proved who they are, and is accepted. After a PIN leave `learn` false, since a thief may have seen it.
- * After a strong biometric set it, to vouch for the walk that ended within the last 60 s.
+/* `name` proved who they are, and is accepted. After a PIN leave `learn` false, since a thief may have seen
+ * it. After a strong biometric set it, to vouch for the walk that ended within the last 60 s.
  *
  * Give `time_s` on the samples' clock whenever samples may have stopped; NULL means the last sample's time.
  * `learned`, which may be NULL, says whether the profile changed and should be saved. With
@@ -495,8 +498,8 @@ gaitauth_status gaitauth_restore(gaitauth_authenticator *auth, gaitauth_bytes sn
 
 /* ---- Session: all that a host does around an enroller and an authenticator ----
  *
- * The host supplies samples, the time and storage. It stores two things, sealed: the profile and the session's
- * state. After every call it reads gaitauth_session_status_at, and saves what that says is due. */
+ * The host supplies samples, the time and storage. It stores two things, sealed: the profile and the
+ * session's state. After every call it reads gaitauth_session_status_at, and saves what that says is due. */
 
 typedef struct gaitauth_session gaitauth_session;
 
@@ -567,15 +570,16 @@ typedef struct gaitauth_counters {
     double walking_s;
 } gaitauth_counters;
 
-/* `stored` and `options` may be NULL. Nothing that is stored makes it fail: see gaitauth_problem. A rejection,
- * doubt and an enrolment outlive a restart. An acceptance does not. */
+/* `stored` and `options` may be NULL. Nothing that is stored makes it fail: see gaitauth_problem. A
+ * rejection, doubt and an enrolment outlive a restart. An acceptance does not. */
 size_t gaitauth_session_size(const gaitauth_model *model, size_t profile_count,
                              const gaitauth_session_options *options);
 gaitauth_status gaitauth_session_open(void *memory, size_t size, const gaitauth_model *model,
                                       const gaitauth_stored *stored, const gaitauth_session_options *options,
                                       gaitauth_now now, gaitauth_session **session);
 
-/* Ask before each sensitive action, and after each call. An acceptance lapses even if samples have stopped. */
+/* Ask before each sensitive action, and after each call. An acceptance lapses even if samples have stopped.
+ */
 gaitauth_session_status gaitauth_session_status_at(gaitauth_session *session, gaitauth_now now);
 gaitauth_counters gaitauth_session_counters(const gaitauth_session *session);
 
@@ -586,7 +590,8 @@ gaitauth_status gaitauth_session_push(gaitauth_session *session, gaitauth_now no
                                       const gaitauth_samples *samples, gaitauth_listener listener,
                                       void *context);
 
-/* No more samples will come from before `time_s`: the FIFO is flushed, the history read, or the sensors off. */
+/* No more samples will come from before `time_s`: the FIFO is flushed, the history read, or the sensors off.
+ */
 gaitauth_status gaitauth_session_caught_up(gaitauth_session *session, gaitauth_now now, double time_s);
 
 /* Motion woke the sensors. `needs` keeps the accelerometer on until the next decision. */
@@ -596,14 +601,16 @@ void gaitauth_session_wake(gaitauth_session *session);
 gaitauth_status gaitauth_session_push_evidence(gaitauth_session *session, gaitauth_now now, double llr,
                                                bool trusted, const char *name);
 
-/* `name` (NULL: the first profile's) proved who they are at `time_s` (NULL: now). Without `learn` it is a PIN,
- * which clears only a rejection that was known by then. With it, it is a stronger proof, which also vouches
- * for the walk that has just ended. `learned`, which may be NULL, says whether the profile changed at once. */
+/* `name` (NULL: the first profile's) proved who they are at `time_s` (NULL: now). Without `learn` it is a
+ * PIN, which clears only a rejection that was known by then. With it, it is a stronger proof, which also
+ * vouches for the walk that has just ended. `learned`, which may be NULL, says whether the profile changed at
+ * once. */
 gaitauth_status gaitauth_session_confirm(gaitauth_session *session, gaitauth_now now, const char *name,
                                          const double *time_s, bool learn, bool *learned);
 
 /* The unlocked phone was in use at `time_s` (NULL: now). */
-gaitauth_status gaitauth_session_report_use(gaitauth_session *session, gaitauth_now now, const double *time_s);
+gaitauth_status gaitauth_session_report_use(gaitauth_session *session, gaitauth_now now,
+                                            const double *time_s);
 
 /* The owner says "that was not me". It also drops waiting confirms, and a lesson under way. */
 gaitauth_status gaitauth_session_deny(gaitauth_session *session, gaitauth_now now);
@@ -614,8 +621,9 @@ gaitauth_status gaitauth_session_deny(gaitauth_session *session, gaitauth_now no
 gaitauth_status gaitauth_session_enroll(gaitauth_session *session, gaitauth_now now, const char *name,
                                         double target_s);
 
-/* Teaches the profile of `name` (NULL: the first) the next `target_s` of walking: 15 to 600, or 0 for 20. That
- * walk is not judged. It needs that person's confirm with `learn` in the last minute, and no rejection since. */
+/* Teaches the profile of `name` (NULL: the first) the next `target_s` of walking: 15 to 600, or 0 for 20.
+ * That walk is not judged. It needs that person's confirm with `learn` in the last minute, and no rejection
+ * since. */
 gaitauth_status gaitauth_session_teach(gaitauth_session *session, gaitauth_now now, const char *name,
                                        double target_s);
 

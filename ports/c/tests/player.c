@@ -386,12 +386,13 @@ static gaitauth_status do_restore(void) {
 static const struct {
     const char *name;
     gaitauth_status (*make)(void);
-} CALLS[] = {CALL(model),   CALL(table),      CALL(encode),    CALL(stream),   CALL(stream_push),
-             CALL(describe),  CALL(enroller), CALL(enroller_push),
-             CALL(finish),  CALL(recordings), CALL(start),     CALL(push),     CALL(evidence),
-             CALL(confirm), CALL(state_at),   CALL(status),    CALL(deny),     CALL(reset_clock),
-             CALL(undo),    CALL(profile),    CALL(snapshot),  CALL(restore),  CALL(predecessor),
-             CALL(embed),   CALL(identify),   CALL(report_use)};
+} CALLS[] = {
+    CALL(model),      CALL(table),        CALL(encode),        CALL(stream),       CALL(stream_push),
+    CALL(describe),   CALL(enroller),     CALL(enroller_push), CALL(finish),       CALL(recordings),
+    CALL(start),      CALL(push),         CALL(evidence),      CALL(confirm),      CALL(state_at),
+    CALL(status),     CALL(deny),         CALL(reset_clock),   CALL(undo),         CALL(profile),
+    CALL(snapshot),   CALL(restore),      CALL(predecessor),   CALL(embed),        CALL(identify),
+    CALL(report_use), CALL(session_open), CALL(session_push),  CALL(session_call), CALL(session_status)};
 
 int main(int count, char **arguments) {
     CHECK(count == 3);

@@ -47,7 +47,8 @@ static gaitauth_status take_options(gaitauth_authenticator *auth, const gaitauth
         auth->preset = *options->own_preset;
         return ga_preset_is_sound(&auth->preset) ? GAITAUTH_OK : GAITAUTH_BAD_PRESET;
     }
-    const ga_named_preset *named = ga_find_preset(auth->model, options->preset ? options->preset : "balanced");
+    const ga_named_preset *named =
+        ga_find_preset(auth->model, options->preset ? options->preset : "balanced");
     if (!named) return GAITAUTH_BAD_PRESET;
     auth->options.preset = named->name, auth->preset = named->levels;
     return GAITAUTH_OK;
@@ -79,7 +80,8 @@ gaitauth_status gaitauth_authenticator_open(void *memory, size_t size, const gai
             return GAITAUTH_DUPLICATE_NAME;
     }
     ga_roster_take(&opened->roster, opened->profiles);
-    opened->trust = ga_trust_of(opened->trust.each, profile_count, ga_preset_for(opened, common_model(opened)));
+    opened->trust =
+        ga_trust_of(opened->trust.each, profile_count, ga_preset_for(opened, common_model(opened)));
     opened->saver = ga_saver_new();
     gaitauth_reset_clock(opened);
     *auth = opened;
@@ -214,8 +216,9 @@ double gaitauth_doubt(const gaitauth_authenticator *auth) {
 
 /* No later proof gets any of the samples so far. */
 static gaitauth_status vouch(gaitauth_authenticator *auth, size_t person, double proved_s, bool *learned) {
-    gaitauth_status status = ga_learn_from(&auth->voucher, auth->model, auth->walk,
-                                           ga_vouched_windows(auth->walk, proved_s), &auth->profiles[person], learned);
+    gaitauth_status status =
+        ga_learn_from(&auth->voucher, auth->model, auth->walk, ga_vouched_windows(auth->walk, proved_s),
+                      &auth->profiles[person], learned);
     ga_recent_walk_clear(auth->walk);
     auth->walk->start_s = auth->stream->last_s;
     if (*learned) ga_roster_take(&auth->roster, auth->profiles);
@@ -259,7 +262,8 @@ gaitauth_status gaitauth_report_use(gaitauth_authenticator *auth, double time_s)
 
 void ga_teach(gaitauth_authenticator *auth, size_t person, const ga_prototypes *lesson) {
     bool is_newer = !ga_same_space(&auth->profiles[person].current, lesson);
-    ga_profile_teach(&auth->profiles[person], is_newer ? NULL : lesson, is_newer ? lesson : NULL);
+    ga_profile_teach(&auth->profiles[person], is_newer ? NULL : lesson, is_newer ? lesson : NULL,
+                     GA_STRETCHES_TO_MOVE);
     ga_roster_take(&auth->roster, auth->profiles);
 }
 
@@ -268,7 +272,8 @@ gaitauth_status gaitauth_undo(gaitauth_authenticator *auth, const char *name) {
     GA_TRY(named(auth, name, &person));
     ga_profile *profile = &auth->profiles[person];
     /* To undo a move needs the earlier model. */
-    if (profile->previous.count) GA_TRY(ga_model_of(auth->model, &profile->previous, &(const gaitauth_model *){0}));
+    if (profile->previous.count)
+        GA_TRY(ga_model_of(auth->model, &profile->previous, &(const gaitauth_model *){0}));
     GA_TRY(ga_profile_undo(profile));
     ga_roster_take(&auth->roster, auth->profiles);
     return GAITAUTH_OK;

@@ -14,7 +14,8 @@ static const char *what_would_help(gaitauth_reason reason) {
     case GAITAUTH_REASON_UNFAMILIAR_STAIRS:
         return "no profile knows stairs; walk on level ground, or teach a profile this walk";
     default:
-        return "the walk fits too little to name anyone; walk for longer with the phone in a front pocket, or "
+        return "the walk fits too little to name anyone; walk for longer with the phone in a front pocket, "
+               "or "
                "teach the profile these clothes and this carry";
     }
 }

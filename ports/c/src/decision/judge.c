@@ -13,7 +13,8 @@ const gaitauth_preset *ga_preset_for(const gaitauth_authenticator *auth, const g
 }
 
 void ga_reject(gaitauth_authenticator *auth, gaitauth_reason reason) {
-    if (auth->trust.state != GAITAUTH_REJECTED || reason == GAITAUTH_REASON_DENIED) auth->rejected_for = reason;
+    if (auth->trust.state != GAITAUTH_REJECTED || reason == GAITAUTH_REASON_DENIED)
+        auth->rejected_for = reason;
     ga_trust_reject(&auth->trust);
 }
 
@@ -108,7 +109,8 @@ static gaitauth_reason weigh(gaitauth_authenticator *auth, double end_s, const d
         weigh_for(auth, person, end_s);
         if (roster->members[person].score > roster->members[shown].score) shown = person;
     }
-    gaitauth_reason against = roster->in_known_carry ? GAITAUTH_REASON_MISMATCH : GAITAUTH_REASON_UNFAMILIAR_CARRY;
+    gaitauth_reason against =
+        roster->in_known_carry ? GAITAUTH_REASON_MISMATCH : GAITAUTH_REASON_UNFAMILIAR_CARRY;
     add_evidence(auth, end_s, against);
 
     if (auth->trust.holder != GA_NOBODY) shown = auth->trust.holder;
@@ -131,12 +133,14 @@ static gaitauth_status look(gaitauth_authenticator *auth, const ga_window *windo
         auth->running.windows = 0;
     bool walking = seen == GAITAUTH_ACTIVITY_WALKING;
     auth->reason = walking ? weigh(auth, window->end_s, score) : on_not_walking(auth);
-    ga_saver_looked(&auth->saver, walking, ga_trust_is_full(&auth->trust) || auth->trust.state == GAITAUTH_REJECTED);
+    ga_saver_looked(&auth->saver, walking,
+                    ga_trust_is_full(&auth->trust) || auth->trust.state == GAITAUTH_REJECTED);
     if (auth->running.windows && auth->running.windows < GA_RUNNING_SURE) ga_saver_wake(&auth->saver);
     return GAITAUTH_OK;
 }
 
-gaitauth_status ga_decide(gaitauth_authenticator *auth, const ga_window *window, gaitauth_decision *decision) {
+gaitauth_status ga_decide(gaitauth_authenticator *auth, const ga_window *window,
+                          gaitauth_decision *decision) {
     const double *score = NULL;
     bool held = auth->trust.holder != GA_NOBODY;
     lapse_overdue(auth, window->end_s);

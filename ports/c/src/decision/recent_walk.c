@@ -12,7 +12,8 @@ static int sensor_of(int number) {
 
 static void hold(ga_held_block *block, const float *samples) {
     double peaks[2] = {1e-9, 1e-9};
-    for (int i = 0; i < BLOCK_NUMBERS; i++) peaks[sensor_of(i)] = ga_max(peaks[sensor_of(i)], ga_abs(samples[i]));
+    for (int i = 0; i < BLOCK_NUMBERS; i++)
+        peaks[sensor_of(i)] = ga_max(peaks[sensor_of(i)], ga_abs(samples[i]));
     for (int sensor = 0; sensor < 2; sensor++) block->steps[sensor] = (float)(peaks[sensor] / INT16_MAX);
     for (int i = 0; i < BLOCK_NUMBERS; i++)
         block->values[i] = (int16_t)ga_round(samples[i] / block->steps[sensor_of(i)]);
@@ -23,7 +24,8 @@ void ga_recent_walk_add(ga_recent_walk *walk, const ga_window *window) {
     double since_s = walk->count ? window->end_s - walk->windows[walk->count - 1].end_s : GA_INFINITY;
     if (walk->count && since_s > LONGEST_PAUSE_S) ga_recent_walk_clear(walk);
     bool is_neighbour = since_s < 1.5 * GA_HOP_S;
-    unsigned first = walk->count ? (walk->windows[walk->count - 1].block + 2u - is_neighbour) % GA_HELD_BLOCKS : 0;
+    unsigned first =
+        walk->count ? (walk->windows[walk->count - 1].block + 2u - is_neighbour) % GA_HELD_BLOCKS : 0;
     unsigned second = (first + 1) % GA_HELD_BLOCKS;
     while (walk->count && (walk->windows[0].block == first || walk->windows[0].block == second))
         memmove(walk->windows, walk->windows + 1, --walk->count * sizeof *walk->windows);

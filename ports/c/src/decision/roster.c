@@ -1,7 +1,7 @@
 #include "roster.h"
 
-/* When the other side of the mirror is tried: never; if this one fits nobody; or, to spare inferences, only if
- * this one adds doubt, and not twice in a row in vain. */
+/* When the other side of the mirror is tried: never; if this one fits nobody; or, to spare inferences, only
+ * if this one adds doubt, and not twice in a row in vain. */
 typedef enum { NEVER, FREELY, SPARINGLY } mirroring;
 
 ga_roster ga_roster_in(ga_arena *arena, const ga_observer *first, size_t people) {
@@ -44,7 +44,8 @@ static ga_member *next_of(const ga_roster *roster, const gaitauth_model *model, 
 }
 
 #define FOR_EACH_OF(each, roster, model)                                                                     \
-    for (ga_member *each = next_of(roster, model, (roster)->members); each; each = next_of(roster, model, each + 1))
+    for (ga_member *each = next_of(roster, model, (roster)->members); each;                                  \
+         each = next_of(roster, model, each + 1))
 
 static bool needs_plain(const ga_roster *roster, const gaitauth_model *model) {
     FOR_EACH_OF(each, roster, model) {
@@ -54,7 +55,8 @@ static bool needs_plain(const ga_roster *roster, const gaitauth_model *model) {
 }
 
 /* Raises each member's scores to those of this side, and gives the best of this side's. */
-static ga_fit score_side(const ga_roster *roster, const gaitauth_model *model, const ga_walk *walk, bool mirrored) {
+static ga_fit score_side(const ga_roster *roster, const gaitauth_model *model, const ga_walk *walk,
+                         bool mirrored) {
     double penalty = ga_steadiness_penalty(&model->scoring, walk->context.steadiness) +
                      (mirrored ? model->scoring.mirror_penalty : 0);
     ga_fit best = {-GA_INFINITY, -GA_INFINITY, 0};

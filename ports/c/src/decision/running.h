@@ -20,7 +20,8 @@ static inline ga_running ga_no_running(void) {
 }
 
 static inline void ga_running_report_use(ga_running *running, double time_s) {
-    if (ga_abs(time_s - running->last_use_s) > GA_SNATCH_S) running->first_use_s = running->last_use_s = time_s;
+    if (ga_abs(time_s - running->last_use_s) > GA_SNATCH_S)
+        running->first_use_s = running->last_use_s = time_s;
     running->first_use_s = ga_min(running->first_use_s, time_s);
     running->last_use_s = ga_max(running->last_use_s, time_s);
 }

@@ -91,19 +91,22 @@ static double reject_margin(const ga_scorer *scorer, int carry) {
     const ga_scoring *scoring = &scorer->model->scoring;
     if (!scorer->knows_carry[carry]) return scoring->reject_margin;
     double youth = ga_max(1 - ga_stretches_in_carry(scorer->known, carry) / MATURE_STRETCHES, 0);
+    double off_leg =
+        scoring->off_leg_margin + scoring->mixed_carry_margin * scorer->knows_carry[GAITAUTH_CARRY_LEG];
     return scoring->reject_margin + scoring->youth_margin * youth +
-           (carry == GAITAUTH_CARRY_LEG ? 0 : scoring->off_leg_margin);
+           (carry == GAITAUTH_CARRY_LEG ? 0 : off_leg);
 }
 
 ga_fit ga_fit_of(ga_scorer *scorer, const ga_walk *walk, double penalty) {
-    gallery among = {scorer->known, NULL, walk->gyro && scorer->has_gyro ? GA_GYRO : GA_PLAIN, walk->context.carry};
+    gallery among = {scorer->known, NULL, walk->gyro && scorer->has_gyro ? GA_GYRO : GA_PLAIN,
+                     walk->context.carry};
     const float *embedding = among.mode == GA_GYRO ? walk->gyro : walk->plain;
     ga_line line = scorer->model->lines[among.carry][among.mode];
     double known = similarity(scorer, &among, embedding), bar = line.neutral + penalty;
     among.provisional = scorer->provisional;
     double best = among.provisional ? ga_max(known, similarity(scorer, &among, embedding)) : known;
-    return (ga_fit){line.slope * (known - bar), line.slope * (best - bar) + reject_margin(scorer, among.carry),
-                    line.slope};
+    return (ga_fit){line.slope * (known - bar),
+                    line.slope * (best - bar) + reject_margin(scorer, among.carry), line.slope};
 }
 
 double ga_steadiness_penalty(const ga_scoring *scoring, double steadiness) {

@@ -10,7 +10,8 @@ typedef struct {
     const gaitauth_model *model; /* of the profile's own space */
     const ga_prototypes *known, *provisional;
     bool has_gyro, knows_stairs, knows_carry[GA_CARRIES];
-    /* How near the cohort comes to the prototypes, without and with the provisional ones. NaN until needed. */
+    /* How near the cohort comes to the prototypes, without and with the provisional ones. NaN until needed.
+     */
     float commonness[2][GA_MODES][GA_CARRIES];
 } ga_scorer;
 

@@ -1,5 +1,5 @@
-/* What must outlive a restart: a rejection, and doubt. docs/profiles.md gives the layouts. They also have room
- * for a holder and two times, which are left empty and ignored. */
+/* What must outlive a restart: a rejection, and doubt. docs/profiles.md gives the layouts. They also have
+ * room for a holder and two times, which are left empty and ignored. */
 #include "../base/envelope.h"
 #include "../base/json.h"
 #include "authenticator.h"
@@ -23,8 +23,10 @@ gaitauth_status gaitauth_snapshot(const gaitauth_authenticator *auth, gaitauth_b
     return ga_envelope_end(snapshot);
 }
 
-/* It waits in the place of the evidence, which is free between windows, until the whole file has been read. */
-static void note_standing(gaitauth_authenticator *auth, ga_reader *fields, gaitauth_bytes name, double standing) {
+/* It waits in the place of the evidence, which is free between windows, until the whole file has been read.
+ */
+static void note_standing(gaitauth_authenticator *auth, ga_reader *fields, gaitauth_bytes name,
+                          double standing) {
     size_t person = name.data ? ga_find_person(auth, name) : GA_NOBODY;
     if (ga_require(fields, ga_finite(standing)) && person != GA_NOBODY)
         auth->trust.each[person].to_reject = standing;
@@ -58,7 +60,8 @@ static gaitauth_status read_format_2(gaitauth_authenticator *auth, ga_reader *fi
         note_standing(auth, fields, name, ga_read_double(fields));
     }
     *is_rejected = state == GAITAUTH_REJECTED;
-    return ga_read_whole(fields) && state <= GAITAUTH_REJECTED ? check_space(auth, space_id) : GAITAUTH_DAMAGED;
+    return ga_read_whole(fields) && state <= GAITAUTH_REJECTED ? check_space(auth, space_id)
+                                                               : GAITAUTH_DAMAGED;
 }
 
 gaitauth_status gaitauth_restore(gaitauth_authenticator *auth, gaitauth_bytes snapshot) {

@@ -2,7 +2,7 @@
 
 ga_step *ga_steps_in(ga_arena *arena, size_t count, size_t sides, size_t size) {
     ga_step *steps = GA_TAKE(arena, ga_step, count);
-    int8_t *rows = GA_TAKE(arena, int8_t, count * sides * GA_MODES * size);
+    int8_t *rows = GA_TAKE(arena, int8_t, count *sides *GA_MODES *size);
     for (size_t i = 0; steps && i < count; i++) steps[i].rows = rows + i * sides * GA_MODES * size;
     return steps;
 }

@@ -1,8 +1,8 @@
 /* The two sequential tests that turn evidence into a state.
  *
- * Each is a capped sum of evidence for each person: Page's CUSUM for a change of walker. The caps keep a thief
- * from spending what the owner saved up. Between the two tests lies `unknown`, so the leniency that spares an
- * owner a rejection does not carry a stranger to acceptance. */
+ * Each is a capped sum of evidence for each person: Page's CUSUM for a change of walker. The caps keep a
+ * thief from spending what the owner saved up. Between the two tests lies `unknown`, so the leniency that
+ * spares an owner a rejection does not carry a stranger to acceptance. */
 #ifndef GA_TRUST_H
 #define GA_TRUST_H
 

@@ -4,12 +4,14 @@
 #include "../profile/walkers.h"
 
 #define CLEAR 0.3            /* the least clarity at which a window can show a change of walker */
-#define CONFIRMING_SHARE 0.5 /* of the threshold: the score at which a stretch fits a provisional prototype */
+#define CONFIRMING_SHARE 0.5 /* of the threshold: the score at which a stretch fits a provisional prototype  \
+                              */
 
 enum {
-    FEWEST_WINDOWS = 5,    /* in one carry, to be learned */
-    SHORTEST_SIDE = 4,     /* windows on each side of a change of walker */
-    PROVISIONAL_LIFE = 12, /* later vouched walks */
+    FEWEST_WINDOWS = 5,     /* in one carry, to be learned */
+    SHORTEST_SIDE = 4,      /* windows on each side of a change of walker */
+    PROVISIONAL_LIFE = 12,  /* later vouched walks */
+    STRETCHES_TO_MOVE = 12, /* three walks or more, since a move to a newer model replaces the enrolment */
     MOST_STRETCHES = GA_HELD_WINDOWS / FEWEST_WINDOWS
 };
 enum { OWN, NEWEST };
@@ -33,7 +35,8 @@ typedef struct {
 static drafts *drafts_in(ga_arena *arena, const gaitauth_model *model) {
     size_t size = ga_largest_size(model);
     drafts *placed = GA_TAKE(arena, drafts, 1), counted, *made = placed ? placed : &counted;
-    for (int view = OWN; view <= NEWEST; view++) made->fitting[view] = ga_prototypes_in(arena, size, MOST_STRETCHES);
+    for (int view = OWN; view <= NEWEST; view++)
+        made->fitting[view] = ga_prototypes_in(arena, size, MOST_STRETCHES);
     made->provisional = ga_prototypes_in(arena, size, GA_MAX_PROVISIONAL + MOST_STRETCHES);
     made->sums = GA_TAKE(arena, float, GA_MODES *size);
     return placed;
@@ -72,8 +75,10 @@ static void sort_in(const lesson *self) {
 static bool look(lesson *self, int view, const ga_window *window) {
     ga_walk walk;
     if (!ga_observer_look(&self->memory->observers[view], window, true, &walk)) return false;
-    ga_keep_step(self->memory->steps[view] + self->windows, false, window->end_s, &walk, self->models[view]->size);
-    return view == OWN || walk.context.carry == GAITAUTH_CARRY_LEG; /* a predecessor's threshold holds only there */
+    ga_keep_step(self->memory->steps[view] + self->windows, false, window->end_s, &walk,
+                 self->models[view]->size);
+    return view == OWN ||
+           walk.context.carry == GAITAUTH_CARRY_LEG; /* a predecessor's threshold holds only there */
 }
 
 /* Leaves the lesson without windows if they are unfit to be learned. */
@@ -113,7 +118,8 @@ static bool changes_walker(const gaitauth_model *model, ga_steps part) {
         float run[GA_MAX_EMBEDDING] = {0};
         for (size_t length = 1; first + length <= count && length + SHORTEST_SIDE <= count; length++) {
             ga_add_direction(run, rows[first + length - 1], size, 1);
-            if (length >= SHORTEST_SIDE && ga_likeness_to_rest(run, whole, size) < model->same_walker) return true;
+            if (length >= SHORTEST_SIDE && ga_likeness_to_rest(run, whole, size) < model->same_walker)
+                return true;
         }
     }
     return false;
@@ -125,7 +131,7 @@ static void measure_steadiness(ga_observer *observer, ga_steps part) {
     for (ga_step *step = part.first; step < part.first + part.count; step++) {
         float room[GA_MODES][GA_MAX_EMBEDDING];
         ga_walk walk = ga_walk_of(step, false, observer->model->size, room);
-        step->context.steadiness = ga_track(&observer->tracker, observer->model, step->end_s, step->has_gyro,
+        step->context.steadiness = ga_tracker_add(&observer->tracker, observer->model, step->end_s, step->has_gyro,
                                             walk.gyro ? walk.gyro : walk.plain, &(gaitauth_outputs){0})
                                        .steadiness;
     }
@@ -173,7 +179,8 @@ static void summarise(const lesson *self, int view, unsigned chosen, float *sums
     ga_stretch whole = ga_empty_stretch(sums, set->size);
     double walking_s = 0, last_s = -GA_INFINITY;
     for (size_t i = 0; i < self->stretch_count; i++) {
-        const ga_step *step = self->memory->steps[view] + (self->stretches[i].first - self->memory->steps[OWN]);
+        const ga_step *step =
+            self->memory->steps[view] + (self->stretches[i].first - self->memory->steps[OWN]);
         for (size_t left = chosen >> i & 1 ? self->stretches[i].count : 0; left; left--, step++) {
             float room[GA_MODES][GA_MAX_EMBEDDING];
             ga_walk walk = ga_walk_of(step, false, set->size, room);
@@ -193,7 +200,8 @@ static int kind_of(ga_steps stretch) {
 }
 
 /* The earlier ones that still wait, a walk older, and then one for each kind of stretch that does not fit. */
-static void draft_provisional(const lesson *self, const ga_prototypes *waiting, float *sums, ga_prototypes *draft) {
+static void draft_provisional(const lesson *self, const ga_prototypes *waiting, float *sums,
+                              ga_prototypes *draft) {
     bool kept[GA_MAX_PROTOTYPES];
     if (waiting->count) ga_copy_prototypes(waiting, draft);
     for (size_t i = 0; i < draft->count; i++)
@@ -204,7 +212,8 @@ static void draft_provisional(const lesson *self, const ga_prototypes *waiting, 
         if (self->fits[first] || done >> first & 1) continue;
         unsigned alike = 0;
         for (size_t i = first; i < self->stretch_count; i++)
-            if (!self->fits[i] && kind_of(self->stretches[i]) == kind_of(self->stretches[first])) alike |= 1u << i;
+            if (!self->fits[i] && kind_of(self->stretches[i]) == kind_of(self->stretches[first]))
+                alike |= 1u << i;
         summarise(self, OWN, alike, sums, draft);
         done |= alike;
     }
@@ -229,7 +238,8 @@ gaitauth_status ga_learn_from(ga_voucher *voucher, const gaitauth_model *model, 
             summarise(&self, view, 1u << i, made->sums, &made->fitting[view]);
     }
     draft_provisional(&self, &profile->provisional, made->sums, &made->provisional);
-    ga_profile_teach(profile, &made->fitting[OWN], made->fitting[NEWEST].count ? &made->fitting[NEWEST] : NULL);
+    ga_profile_teach(profile, &made->fitting[OWN],
+                     made->fitting[NEWEST].count ? &made->fitting[NEWEST] : NULL, STRETCHES_TO_MOVE);
     if (ga_same_space(&profile->current, &made->provisional))
         ga_copy_prototypes(&made->provisional, &profile->provisional);
     *learned = true;

@@ -26,7 +26,8 @@ int ga_likeliest_carry(const double probabilities[GA_CARRIES]) {
 }
 
 static double steadiness(ga_tracker *tracker, double end_s, int view, const float *embedding, size_t size) {
-    for (const ga_earlier_window *each = tracker->windows; each < tracker->windows + GA_EARLIER_WINDOWS; each++) {
+    for (const ga_earlier_window *each = tracker->windows; each < tracker->windows + GA_EARLIER_WINDOWS;
+         each++) {
         double apart_s = end_s - each->end_s;
         if (apart_s <= NEAREST_PAIR_S || apart_s > FARTHEST_PAIR_S || each->view != view) continue;
         memmove(tracker->pairs + 1, tracker->pairs, sizeof tracker->pairs - sizeof *tracker->pairs);
@@ -62,7 +63,7 @@ static double clarity(const ga_earlier_window *previous, const gaitauth_model *m
     return level >= 0 && level <= 1 ? level : 1;
 }
 
-ga_context ga_track(ga_tracker *tracker, const gaitauth_model *model, double end_s, int view,
+ga_context ga_tracker_add(ga_tracker *tracker, const gaitauth_model *model, double end_s, int view,
                     const float *embedding, const gaitauth_outputs *outputs) {
     ga_context context = {.carry = pooled_carry(tracker, end_s, outputs->carry), .clarity = 1};
     context.steadiness = steadiness(tracker, end_s, view, embedding, model->size);

@@ -1,4 +1,5 @@
-/* What a walking window says beside its embedding. One window is noisy, so each is read with those before it. */
+/* What a walking window says beside its embedding. One window is noisy, so each is read with those before it.
+ */
 #ifndef GA_CONTEXT_H
 #define GA_CONTEXT_H
 
@@ -8,7 +9,8 @@ enum { GA_EARLIER_WINDOWS = 3, GA_STEADINESS_PAIRS = 4 };
 
 typedef struct {
     int carry;         /* the leg, if the model does not tell */
-    double steadiness; /* the mean cosine between recent windows that share no samples; NaN until there are two */
+    double steadiness; /* the mean cosine between recent windows that share no samples; NaN until there are
+                          two */
     double clarity;    /* from 0 to 1: the probability of level ground, lowered in turns */
     bool on_stairs;    /* told on the leg only */
 } ga_context;
@@ -33,7 +35,7 @@ ga_tracker ga_tracker_in(ga_arena *arena, size_t size);
 void ga_tracker_restart(ga_tracker *tracker);
 
 /* Only windows with an equal `view`, such as the sensors used, are compared. */
-ga_context ga_track(ga_tracker *tracker, const gaitauth_model *model, double end_s, int view,
+ga_context ga_tracker_add(ga_tracker *tracker, const gaitauth_model *model, double end_s, int view,
                     const float *embedding, const gaitauth_outputs *outputs);
 
 /* Of equals, the first. */

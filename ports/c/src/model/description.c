@@ -12,11 +12,11 @@ static const struct {
     size_t offset;
     double absent;
 } WEIGHTS[] = {
-    WEIGHT(cohort_neighbours, 20), WEIGHT(profile_weight, 0.75),   WEIGHT(probe_weight, 0.5),
-    WEIGHT(size_weight, 0),        WEIGHT(steadiness_weight, 0),   WEIGHT(typical_steadiness, 0.5),
-    WEIGHT(mirror_penalty, 0),     WEIGHT(window_weight, 0.5),     WEIGHT(crowd_weight, 1.25),
-    WEIGHT(accept_margin, 0),      WEIGHT(reject_margin, 0),       WEIGHT(off_leg_margin, 0),
-    WEIGHT(youth_margin, 0),       WEIGHT(unclear_weight, 1),
+    WEIGHT(cohort_neighbours, 20), WEIGHT(profile_weight, 0.75), WEIGHT(probe_weight, 0.5),
+    WEIGHT(size_weight, 0),        WEIGHT(steadiness_weight, 0), WEIGHT(typical_steadiness, 0.5),
+    WEIGHT(mirror_penalty, 0),     WEIGHT(window_weight, 0.5),   WEIGHT(crowd_weight, 1.25),
+    WEIGHT(accept_margin, 0),      WEIGHT(reject_margin, 0),     WEIGHT(off_leg_margin, 0),
+    WEIGHT(mixed_carry_margin, 0), WEIGHT(youth_margin, 0),      WEIGHT(unclear_weight, 1),
 };
 
 static double *weight_at(ga_scoring *scoring, size_t index) {
@@ -59,7 +59,8 @@ static gaitauth_status check(gaitauth_model *model, double size, bool fits, gait
     if (model->scoring.profile_weight == 0 && model->scoring.probe_weight == 0) return GAITAUTH_OK;
     model->cohort = (const int8_t *)cohort.data;
     model->cohort_count = cohort.size / (GA_MODES * model->size);
-    if (!model->cohort_count || cohort.size % (GA_MODES * model->size) || model->scoring.cohort_neighbours < 1)
+    if (!model->cohort_count || cohort.size % (GA_MODES * model->size) ||
+        model->scoring.cohort_neighbours < 1)
         return GAITAUTH_DAMAGED;
     return model->scoring.cohort_neighbours <= GA_MAX_NEIGHBOURS ? GAITAUTH_OK : GAITAUTH_UNSUPPORTED_MODEL;
 }

@@ -22,7 +22,8 @@ typedef struct {
 typedef struct {
     double cohort_neighbours, profile_weight, probe_weight, size_weight;
     double steadiness_weight, typical_steadiness, mirror_penalty;
-    double window_weight, crowd_weight, accept_margin, reject_margin, off_leg_margin, youth_margin;
+    double window_weight, crowd_weight, accept_margin, reject_margin, off_leg_margin, mixed_carry_margin,
+        youth_margin;
     double worst_evidence, best_evidence, most_credit_lost, unclear_weight, erratic_cosine, steady_cosine;
     bool mirrors;
 } ga_scoring;

@@ -44,11 +44,13 @@ bool ga_observer_look(ga_observer *observer, const ga_window *window, bool both_
     if (!is_walking) return false;
 
     int view = mode + GA_MODES * observer->is_mirrored;
-    walk->context = ga_track(&observer->tracker, model, window->end_s, view, observer->embeddings[mode], &outputs);
+    walk->context =
+        ga_tracker_add(&observer->tracker, model, window->end_s, view, observer->embeddings[mode], &outputs);
     for (int carry = 0; carry < GA_CARRIES; carry++) walk->probabilities[carry] = outputs.carry[carry];
     walk->gyro = window->has_gyro ? observer->embeddings[GA_GYRO] : NULL;
     walk->plain = !window->has_gyro || both_modes ? observer->embeddings[GA_PLAIN] : NULL;
-    return !(walk->gyro && walk->plain) || encode(observer, window, observer->is_mirrored, GA_PLAIN, &outputs);
+    return !(walk->gyro && walk->plain) ||
+           encode(observer, window, observer->is_mirrored, GA_PLAIN, &outputs);
 }
 
 bool ga_observer_look_in_mirror(ga_observer *observer, const ga_window *window, const ga_walk *walk) {

@@ -9,7 +9,7 @@ ga_walker ga_walker_in(ga_arena *arena, const gaitauth_model *model, size_t borr
 static void take_window(void *context, const ga_window *window) {
     ga_walker *walker = context;
     ga_walk walk;
-    if (gaitauth_reason_advice(window->reason)) walker->fault = window->reason;
+    walker->reasons[window->reason]++;
     if (walker->walking_s >= walker->most_s || !window->samples ||
         !ga_observer_look(&walker->observer, window, walker->both_modes, &walk))
         return;
@@ -29,7 +29,13 @@ gaitauth_status ga_walk_through(ga_walker *walker, const gaitauth_model *model,
     ga_observer_restart(&walker->observer);
     walker->windows = 0, walker->walking_s = 0, walker->last_end_s = -GA_INFINITY;
     GA_TRY(ga_stream_check(walker->stream, recording, &(double){0}));
+    memset(walker->reasons, 0, sizeof walker->reasons);
+    walker->gyro_fault = GAITAUTH_REASON_NONE;
     ga_stream_push_whole(walker->stream, recording, take_window, walker);
+    gaitauth_reason commonest = GAITAUTH_REASON_NONE;
+    for (gaitauth_reason each = commonest; each < GA_COUNT(walker->reasons); each++)
+        if (walker->reasons[each] > walker->reasons[commonest]) commonest = each;
+    walker->fault = gaitauth_reason_advice(commonest) ? commonest : GAITAUTH_REASON_NONE;
     return ga_observer_status(&walker->observer);
 }
 
@@ -53,7 +59,8 @@ static void add_row(void *context, const ga_window *window, const ga_walk *walk,
     if (row >= self->rows->capacity) return;
     self->rows->time_s[row] = window->end_s;
     memcpy(self->rows->vectors + row * size, walk->gyro ? walk->gyro : walk->plain, size * sizeof(float));
-    self->rows->carry[row] = self->model->tells_carry ? (gaitauth_carry)walk->context.carry : GAITAUTH_CARRY_NONE;
+    self->rows->carry[row] =
+        self->model->tells_carry ? (gaitauth_carry)walk->context.carry : GAITAUTH_CARRY_NONE;
 }
 
 gaitauth_status gaitauth_embed(void *memory, size_t size, const gaitauth_model *model,

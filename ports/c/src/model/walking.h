@@ -19,8 +19,9 @@ typedef struct {
     /* These are of the last recording. */
     size_t windows;
     double walking_s, last_end_s;
-    gaitauth_reason fault;      /* the latest that kept a window from the network */
-    gaitauth_reason gyro_fault; /* the first that left the gyroscope out of a walking one */
+    gaitauth_reason fault; /* the commonest reason that kept a window from the network, if that is a fault */
+    uint32_t reasons[GAITAUTH_REASON_READY]; /* how often each did, and under NONE how often none did */
+    gaitauth_reason gyro_fault;              /* the first that left the gyroscope out of a walking one */
 } ga_walker;
 
 /* `borrowed` is as for ga_observer_in. */

@@ -27,7 +27,8 @@ static void vector_of(const merger *all, size_t leader, int mode, float *vector)
 /* Each exceeds the range of a cosine and of the lesser costs, so these pairs are a last resort. */
 static double cost_of_merging(const merger *all, size_t one, size_t other) {
     ga_prototype first = all->sources[one].group, second = all->sources[other].group;
-    return 2 * (first.on_stairs != second.on_stairs) + 4 * (first.carry != second.carry) + 8 * (one < all->pinned);
+    return 2 * (first.on_stairs != second.on_stairs) + 4 * (first.carry != second.carry) +
+           8 * (one < all->pinned);
 }
 
 static void find_most_alike(const merger *all, size_t pair[2]) {
@@ -45,7 +46,8 @@ static void find_most_alike(const merger *all, size_t pair[2]) {
         }
         for (size_t other = one + 1; other < all->count; other++) {
             double worth = likeness[other] - cost_of_merging(all, one, other);
-            if (all->sources[other].leader == other && worth > best) best = worth, pair[0] = one, pair[1] = other;
+            if (all->sources[other].leader == other && worth > best)
+                best = worth, pair[0] = one, pair[1] = other;
         }
     }
 }

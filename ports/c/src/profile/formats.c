@@ -7,7 +7,8 @@ enum { FORMAT = 3, NO_CARRY = 255 };
 
 /* A profile's sets, by their number in a file. */
 #define ROLES_OF(profile)                                                                                    \
-    {&(profile)->current, &(profile)->previous, &(profile)->upgrade, &(profile)->previous_upgrade, &(profile)->provisional, &(profile)->previous_provisional}
+    {&(profile)->current,          &(profile)->previous,    &(profile)->upgrade,                             \
+     &(profile)->previous_upgrade, &(profile)->provisional, &(profile)->previous_provisional}
 
 static void read_rows(ga_reader *fields, ga_prototypes *set) {
     ga_require(fields, set->count && set->size && set->size <= GA_MAX_EMBEDDING &&
@@ -78,14 +79,16 @@ static gaitauth_bytes read_fields(ga_reader *fields, unsigned format, ga_profile
     profile->lessons = ga_read_unsigned(fields, 4);
     for (uint32_t left = ga_read_unsigned(fields, 1), next_role = 0; left; left--) {
         uint32_t role = ga_read_unsigned(fields, 1);
-        if (ga_require(fields, role >= next_role && role < GA_COUNT(sets))) read_set(fields, format, sets[role]);
+        if (ga_require(fields, role >= next_role && role < GA_COUNT(sets)))
+            read_set(fields, format, sets[role]);
         next_role = role + 1;
     }
     return name;
 }
 
 static bool belongs_with(const ga_prototypes *provisional, const ga_prototypes *known) {
-    return !provisional->count || (provisional->count <= GA_MAX_PROVISIONAL && ga_same_space(provisional, known));
+    return !provisional->count ||
+           (provisional->count <= GA_MAX_PROVISIONAL && ga_same_space(provisional, known));
 }
 
 gaitauth_status ga_profile_parse(gaitauth_bytes file, ga_profile *profile) {
@@ -93,8 +96,12 @@ gaitauth_status ga_profile_parse(gaitauth_bytes file, ga_profile *profile) {
     unsigned format;
     GA_TRY(ga_envelope_open(file, GA_PROFILE_MAGIC, FORMAT, &format, &fields));
     memset(profile, 0, sizeof *profile);
-    gaitauth_bytes name = format == 1 ? read_format_1(&fields, profile) : read_fields(&fields, format, profile);
-    if (!ga_read_whole(&fields) || !profile->current.count || !belongs_with(&profile->provisional, &profile->current) || !belongs_with(&profile->previous_provisional, &profile->previous)) return GAITAUTH_DAMAGED;
+    gaitauth_bytes name =
+        format == 1 ? read_format_1(&fields, profile) : read_fields(&fields, format, profile);
+    if (!ga_read_whole(&fields) || !profile->current.count ||
+        !belongs_with(&profile->provisional, &profile->current) ||
+        !belongs_with(&profile->previous_provisional, &profile->previous))
+        return GAITAUTH_DAMAGED;
     if (!ga_is_name(name)) return GAITAUTH_BAD_NAME;
     ga_copy_text(profile->name, name);
     return GAITAUTH_OK;

@@ -1,9 +1,6 @@
 #include "profile.h"
 
 enum { MAX_NAME_LENGTH = 200 };
-/* Only walking on the leg counts towards a move: the older model is made for a pocket, which must not be
- * forgotten. */
-enum { STRETCHES_TO_MOVE = 4 };
 enum { MAX_UPGRADE_PROTOTYPES = 12 }; /* keeps a profile with two spaces under 64 kB */
 
 static bool is_blank(uint32_t code) {
@@ -55,7 +52,8 @@ gaitauth_status ga_profile_read(const gaitauth_model *model, gaitauth_bytes file
                 ga_copy_prototypes(&stored.previous, &profile->previous) &&
                 ga_copy_prototypes(&stored.upgrade, &profile->upgrade) &&
                 ga_copy_prototypes(&stored.previous_upgrade, &profile->previous_upgrade) &&
- ga_copy_prototypes(&stored.provisional, &profile->provisional) && ga_copy_prototypes(&stored.previous_provisional, &profile->previous_provisional);
+                ga_copy_prototypes(&stored.provisional, &profile->provisional) &&
+                ga_copy_prototypes(&stored.previous_provisional, &profile->previous_provisional);
     return fits ? GAITAUTH_OK : GAITAUTH_OTHER_MODEL;
 }
 
@@ -66,8 +64,11 @@ gaitauth_status gaitauth_profile_describe(const gaitauth_model *model, gaitauth_
     GA_TRY(ga_profile_parse(profile, &stored));
     if (model) GA_TRY(ga_model_of(model, &stored.current, &(const gaitauth_model *){0}));
     const ga_prototypes *set = &stored.current;
-    *info = (gaitauth_profile_info){
-        .lessons = stored.lessons, .walking_s = ga_walking_s(set), .provisional_s = ga_walking_s(&stored.provisional), .has_gyro = ga_has_gyro(set), .can_undo = stored.previous.count};
+    *info = (gaitauth_profile_info){.lessons = stored.lessons,
+                                    .walking_s = ga_walking_s(set),
+                                    .provisional_s = ga_walking_s(&stored.provisional),
+                                    .has_gyro = ga_has_gyro(set),
+                                    .can_undo = stored.previous.count};
     memcpy(info->name, stored.name, sizeof info->name);
     memcpy(info->space_id, set->space_id, sizeof info->space_id);
     for (int carry = 0; carry < GA_CARRIES; carry++)
@@ -88,14 +89,14 @@ static void swap_with_previous(ga_profile *profile) {
 }
 
 /* Returns whether the profile now knows enough in the newer space, and has moved there. */
-static bool teach_newer(ga_profile *profile, const ga_prototypes *newer) {
+static bool teach_newer(ga_profile *profile, const ga_prototypes *newer, unsigned to_move) {
     const ga_prototypes *gathered = &profile->previous_upgrade;
     unsigned stretches = ga_stretches_in_carry(newer, GAITAUTH_CARRY_LEG);
     if (ga_same_space(gathered, newer))
         stretches += ga_stretches_in_carry(gathered, GAITAUTH_CARRY_LEG);
     else
         gathered = NULL;
-    if (stretches < STRETCHES_TO_MOVE) {
+    if (stretches < to_move) {
         ga_condense(gathered, newer, MAX_UPGRADE_PROTOTYPES, &profile->upgrade);
         return false;
     }
@@ -104,12 +105,13 @@ static bool teach_newer(ga_profile *profile, const ga_prototypes *newer) {
     return true;
 }
 
-void ga_profile_teach(ga_profile *profile, const ga_prototypes *lesson, const ga_prototypes *newer) {
+void ga_profile_teach(ga_profile *profile, const ga_prototypes *lesson, const ga_prototypes *newer,
+                      unsigned to_move) {
     swap_with_previous(profile);
     ga_copy_prototypes(&profile->previous_upgrade, &profile->upgrade);
     ga_copy_prototypes(&profile->previous_provisional, &profile->provisional);
     profile->lessons += profile->lessons < UINT32_MAX;
-    if (newer && teach_newer(profile, newer)) return;
+    if (newer && teach_newer(profile, newer, to_move)) return;
     /* The first lesson pins what it finds. Half of the room stays free, to learn in. */
     ga_prototypes known = profile->previous;
     size_t most = ga_most_prototypes(known.size);

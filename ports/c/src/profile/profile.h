@@ -4,6 +4,10 @@
 
 #include "prototypes.h"
 
+/* Only walking on the leg counts towards a move: the older model is made for a pocket, which must not be
+ * forgotten. */
+enum { GA_STRETCHES_TO_MOVE = 4 };
+
 /* A set that the profile lacks is empty. */
 typedef struct {
     char name[GAITAUTH_MAX_NAME_BYTES + 1];
@@ -26,8 +30,9 @@ void ga_profile_in(ga_arena *arena, const gaitauth_model *model, ga_profile *pro
 gaitauth_status ga_profile_read(const gaitauth_model *model, gaitauth_bytes file, ga_profile *profile);
 
 /* `lesson` is in the profile's space, and may be empty. `newer` is the same walk in a newer model's space, or
- * NULL. */
-void ga_profile_teach(ga_profile *profile, const ga_prototypes *lesson, const ga_prototypes *newer);
+ * NULL. The profile moves there once that holds `to_move` stretches on the leg. */
+void ga_profile_teach(ga_profile *profile, const ga_prototypes *lesson, const ga_prototypes *newer,
+                      unsigned to_move);
 gaitauth_status ga_profile_undo(ga_profile *profile);
 
 /* Removes what is provisional, which an undo cannot bring back either. Returns whether there was any. */

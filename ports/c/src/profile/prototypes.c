@@ -22,7 +22,8 @@ void ga_use_space(ga_prototypes *set, const gaitauth_model *model) {
     set->tells_carry = model->tells_carry;
 }
 
-gaitauth_status ga_model_of(const gaitauth_model *model, const ga_prototypes *set, const gaitauth_model **found) {
+gaitauth_status ga_model_of(const gaitauth_model *model, const ga_prototypes *set,
+                            const gaitauth_model **found) {
     GA_TRY(ga_model_for(model, ga_bytes_of(set->space_id), found));
     return set->size == (*found)->size ? GAITAUTH_OK : GAITAUTH_OTHER_MODEL;
 }
@@ -80,7 +81,8 @@ size_t ga_count_in_carry(const ga_prototypes *set, int carry) {
 
 unsigned ga_stretches_in_carry(const ga_prototypes *set, int carry) {
     unsigned stretches = 0;
-    for (size_t i = 0; i < set->count; i++) stretches += set->each[i].carry == carry ? set->each[i].weight : 0u;
+    for (size_t i = 0; i < set->count; i++)
+        stretches += set->each[i].carry == carry ? set->each[i].weight : 0u;
     return stretches;
 }
 

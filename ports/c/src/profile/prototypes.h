@@ -43,7 +43,8 @@ ga_prototypes ga_prototypes_in(ga_arena *arena, size_t size, size_t capacity);
 void ga_use_space(ga_prototypes *set, const gaitauth_model *model);
 
 /* Sets `found` to the model whose embeddings these are: `model`, or one of its predecessors. */
-gaitauth_status ga_model_of(const gaitauth_model *model, const ga_prototypes *set, const gaitauth_model **found);
+gaitauth_status ga_model_of(const gaitauth_model *model, const ga_prototypes *set,
+                            const gaitauth_model **found);
 
 /* A set of one, whose rows stay where they are. */
 ga_prototypes ga_single_prototype(const ga_prototypes *set, size_t index);

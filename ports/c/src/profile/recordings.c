@@ -82,15 +82,16 @@ static gaitauth_status gather_all(learner *self, const gaitauth_model *model,
                                   gaitauth_progress *report) {
     if (count && !recordings) return GAITAUTH_BAD_ARGUMENT;
     double walking_s = 0;
-    gaitauth_reason fault = GAITAUTH_REASON_NONE, gyro_fault = GAITAUTH_REASON_NONE;
+    gaitauth_reason fault = GAITAUTH_REASON_NONE, gyro_fault = fault, lack = fault;
     for (size_t i = 0; i < count; i++) {
         GA_TRY(gather(self, model, &recordings[i], &self->lesson));
         walking_s += self->walker.walking_s;
         if (!fault) fault = ga_fault_in(&self->traits);
+        if (!lack) lack = self->walker.fault;
         if (!gyro_fault) gyro_fault = self->walker.gyro_fault;
     }
     bool enough = walking_s >= least_s && self->lesson.count;
-    gaitauth_reason lack = walking_s > 0 ? GAITAUTH_REASON_TOO_SHORT : GAITAUTH_REASON_NOT_WALKING;
+    if (!lack) lack = walking_s > 0 ? GAITAUTH_REASON_TOO_SHORT : GAITAUTH_REASON_NOT_WALKING;
     if (report)
         *report = (gaitauth_progress){
             .walking_s = walking_s,
@@ -99,8 +100,10 @@ static gaitauth_status gather_all(learner *self, const gaitauth_model *model,
             .reason = !enough ? lack
                       : fault ? fault
                               : GAITAUTH_REASON_READY,
-            .warning = ga_holds_two_walkers(&self->parts, model->same_walker) ? GA_TWO_WALKERS : gaitauth_reason_advice(gyro_fault),
- .gyro_fault = gyro_fault,
+            .warning = ga_holds_two_walkers(&self->parts, model->same_walker)
+                           ? GA_TWO_WALKERS
+                           : gaitauth_reason_advice(gyro_fault),
+            .gyro_fault = gyro_fault,
         };
     return !enough ? GAITAUTH_NOT_ENOUGH_WALKING : fault ? GAITAUTH_IMPLAUSIBLE_WALK : GAITAUTH_OK;
 }
@@ -128,11 +131,11 @@ gaitauth_status gaitauth_learn(void *memory, size_t size, const gaitauth_model *
     GA_TRY(ga_model_of(model, &self->profile.current, &scorer));
     GA_TRY(gather_all(self, model, recordings, count, GA_MIN_LESSON_S, report));
     if (scorer == model) {
-        ga_profile_teach(&self->profile, &self->lesson, NULL);
+        ga_profile_teach(&self->profile, &self->lesson, NULL, GA_STRETCHES_TO_MOVE);
     } else {
         self->walker.sink = summarise;
         for (size_t i = 0; i < count; i++) GA_TRY(gather(self, scorer, &recordings[i], &self->older_lesson));
-        ga_profile_teach(&self->profile, &self->older_lesson, &self->lesson);
+        ga_profile_teach(&self->profile, &self->older_lesson, &self->lesson, GA_STRETCHES_TO_MOVE);
     }
     return ga_profile_write(&self->profile, taught);
 }

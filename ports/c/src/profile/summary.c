@@ -38,9 +38,12 @@ void ga_summary_start(ga_summary *summary, const gaitauth_model *model) {
 
 void ga_close_stretch(ga_prototypes *set, const ga_stretch *stretch, const ga_stretch *rest) {
     ga_stretch whole = *stretch;
-    if (rest) whole.windows += rest->windows, whole.with_gyro += rest->with_gyro, whole.on_stairs += rest->on_stairs;
-    ga_prototype made = {
-        .weight = 1, .with_gyro = whole.with_gyro >= GA_STRETCH / 2, .on_stairs = 2 * whole.on_stairs > whole.windows};
+    if (rest)
+        whole.windows += rest->windows, whole.with_gyro += rest->with_gyro,
+            whole.on_stairs += rest->on_stairs;
+    ga_prototype made = {.weight = 1,
+                         .with_gyro = whole.with_gyro >= GA_STRETCH / 2,
+                         .on_stairs = 2 * whole.on_stairs > whole.windows};
     for (int carry = 0; carry < GA_CARRIES; carry++) {
         whole.votes[carry] += rest ? rest->votes[carry] : 0;
         if (whole.votes[carry] > whole.votes[made.carry]) made.carry = (uint8_t)carry;
