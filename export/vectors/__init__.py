@@ -10,7 +10,7 @@ from gaitauth.runtime.files import write_atomically
 from gaitauth.runtime.signal.windows import Window, without_gyro
 
 from . import margins
-from .cases import PREDECESSOR_STREAMS, cases_for, requirements
+from .cases import cases_for
 from .profiles import make_profiles, make_snapshots
 from .replay import Player
 from .stand_in import SAMPLE_TOLERANCE, Row, stand_in, table_row
@@ -19,8 +19,8 @@ from .streams import Stream, pack
 from .walks import make_streams
 
 VECTORS = "vectors.json"
-FORMAT = 2
-_DIGITS = {"score": 3, "trust": 4}  # far inside their tolerances
+FORMAT = 3
+_DIGITS = {"score": 4, "trust": 4, "doubt": 4}  # far inside their tolerances
 _KEY = bytes(range(32))  # public: it seals only made-up profiles
 
 
@@ -35,19 +35,15 @@ def write_vectors(bundle_dir: Path | str) -> Path:
         "graph": rows,
     }
     if model.predecessors:
-        older = model.predecessor(model.predecessors[0])
-        older_rows = [
-            row for name in PREDECESSOR_STREAMS for each in windows[name] for row in _rows(older, each)
-        ]
-        tables["predecessor"] = {"space_id": older.space_id, "graph": older_rows}
-    tabled = stand_in(model, tables)
+        tables["predecessor"] = {"space_id": model.predecessors[0], "graph": []}
+    tabled = stand_in(model, tables, growing=True)
     vectors = {
         "format": FORMAT,
         "bundle_checksum": model.manifest["checksum"],
         "tolerances": {
             "sample": SAMPLE_TOLERANCE,
             "cosine": margins.ENGINE_COSINE,
-            "walking": margins.ENGINE_WALKING,
+            "walking": margins.ENGINE_PROBABILITY,
             "expect": margins.EXACT,
             "firm": margins.firm_tolerances(model),
         },
@@ -56,9 +52,6 @@ def write_vectors(bundle_dir: Path | str) -> Path:
         "snapshots": {name: _text(data) for name, data in make_snapshots(model, _KEY).items()},
         "unsealed_snapshots": {name: _text(data) for name, data in make_snapshots(model, None).items()},
         **tables,
-        "requires": {
-            name: needed for name, steps in cases_for(model).items() if (needed := requirements(steps))
-        },
     }
     vectors["cases"] = _recorded(tabled, vectors)
     write_atomically(model.folder / VECTORS, (_laid_out(vectors, depth=3) + "\n").encode())

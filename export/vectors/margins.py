@@ -16,43 +16,41 @@ from gaitauth.runtime.terms import CARRIES
 ANYTHING = "?"
 # What rounding in another language may change, given the same embeddings.
 EXACT = {
-    "time_s": 1e-5,
-    "walking_s": 1e-5,
-    "max_latency_s": 1e-5,
-    "scores": 0.02,
-    "score": 0.02,
-    "trust": 0.005,
+    **dict.fromkeys(("time_s", "walking_s", "provisional_s", "max_latency_s"), 1e-5),
+    **dict.fromkeys(("scores", "score", "trust"), 0.002),
+    "doubt": 0.02,
     "prototypes": 1,
 }
-_ROUNDING_LLR, _ROUNDING_COSINE = 5e-4, 1e-4
-# What another CPU or engine may change, since int8 kernels round differently.
-ENGINE_COSINE, ENGINE_WALKING, ENGINE_SIMILARITY, ENGINE_CARRY = 0.99, 0.2, 0.03, 0.03
-_NEVER_FIRM = ("trust", "prototypes", "needs", "inferences")
+_ROUNDING_COSINE = 2e-5
+# What another engine may change. A last bit of a float tips an activation into the next int8 step, and that
+# spreads. Between ONNX Runtime and the C core on these streams, embeddings agree to a cosine of 0.9996, their
+# cosines to other windows differ by up to 0.008, and probabilities by up to 0.027.
+ENGINE_COSINE, ENGINE_SIMILARITY, ENGINE_PROBABILITY = 0.999, 0.01, 0.05
+_NEVER_FIRM = ("trust", "doubt", "prototypes", "needs", "inferences")
 
 
 def _with_predecessors(model: Model) -> list[Model]:
     return [model, *map(model.predecessor, model.predecessors)]
 
 
-def engine_llr(model: Model, similarity: float = ENGINE_SIMILARITY) -> float:
-    lines = product(_with_predecessors(model), CARRIES, (PLAIN, GYRO))
-    return similarity * max(each.calibration.line(carry, mode).slope for each, carry, mode in lines)
+def _score_tolerance(model: Model) -> float:
+    """A score is a slope times a cosine, less `steadiness_weight` times the square of another."""
+    slope = max(model.calibration.line(*each).slope for each in product(CARRIES, (PLAIN, GYRO)))
+    return slope * ENGINE_SIMILARITY * (1 + 2 * model.scoring.steadiness_weight)
 
 
 def firm_tolerances(model: Model) -> dict[str, float]:
-    erratic, steady = model.scoring.steady_range
-    clarity = ENGINE_CARRY + ENGINE_SIMILARITY / (steady - erratic)
-    llr = engine_llr(model, ENGINE_SIMILARITY + model.scoring.unclear_allowance * clarity)
-    return EXACT | {key: round(llr + EXACT[key], 3) for key in ("scores", "score")}
+    tolerance = round(max(map(_score_tolerance, _with_predecessors(model))) + EXACT["score"], 3)
+    return EXACT | dict.fromkeys(("scores", "score"), tolerance)
 
 
 class _Leaning:
-    """An encoder that moves some probability from each other carry to one, and towards stairs or away."""
+    """An encoder that moves some probability from the other carries to one, and towards stairs or away."""
 
-    def __init__(self, encoder: Encoder, carry: int, by: float) -> None:
+    def __init__(self, encoder: Encoder, turn: int, by: float) -> None:
         self._encoder, self.outputs = encoder, encoder.outputs
-        self._stairs = by * (-1) ** carry
-        self._lean = by * (len(CARRIES) * np.eye(len(CARRIES))[carry % len(CARRIES)] - 1)
+        self._stairs = by * (-1) ** turn
+        self._lean = by * (len(CARRIES) * np.eye(len(CARRIES))[turn % len(CARRIES)] - 1) / 2
 
     def encode(self, windows: np.ndarray) -> Outputs:
         outputs = self._encoder.encode(windows)
@@ -61,48 +59,53 @@ class _Leaning:
         return outputs | {CARRY: outputs[CARRY] + self._lean} if CARRY in outputs else outputs
 
 
-def _moved(model: Model, plain_llr: float, gyro_llr: float, cosine: float, probability: float) -> Model:
-    def lowered(line: Line, llr: float) -> Line:
-        return replace(line, neutral=line.neutral + llr / line.slope)
+def _moved(model: Model, plain: float, gyro: float, cosine: float, probability: float) -> Model:
+    """`plain` and `gyro` are taken off those similarities, and `cosine` off those between windows."""
 
-    base, (erratic, steady) = model.calibration, model.scoring.steady_range
+    def lowered(line: Line, by: float) -> Line:
+        return replace(line, neutral=line.neutral + by)
+
+    base, scoring = model.calibration, model.scoring
+    erratic, steady = scoring.steady_range
     return model.recalibrated(
         replace(
             base,
-            plain=lowered(base.plain, plain_llr),
-            gyro=lowered(base.gyro, gyro_llr),
+            plain=lowered(base.plain, plain),
+            gyro=lowered(base.gyro, gyro),
             carries={
-                carry: CarryLines(lowered(lines.plain, plain_llr), lowered(lines.gyro, gyro_llr))
+                carry: CarryLines(lowered(lines.plain, plain), lowered(lines.gyro, gyro))
                 for carry, lines in base.carries.items()
             },
             same_walker=base.same_walker + cosine,
             walking=base.walking + probability,
             running=base.running - probability,
         ),
-        replace(model.scoring, steady_range=(erratic + cosine, steady + cosine)),
+        replace(
+            scoring,
+            steady_range=(max(erratic + cosine, -1), min(steady + cosine, 1)),
+            typical_steadiness=max(scoring.typical_steadiness + cosine, 0),
+            mirror_penalty=scoring.mirror_penalty and max(scoring.mirror_penalty + cosine / 2, 0),
+        ),
     )
 
 
-def _nudged(model: Model, llr: float, cosine: float, probability: float) -> Iterator[Model]:
+def _nudged(model: Model, cosine: float, probability: float) -> Iterator[Model]:
     """The model with its thresholds moved each way, which is the same as its outputs moving."""
-    for turn, (first, second, third) in enumerate(
-        product((-1, 1), (-1, 1), sorted({-probability, probability}))
-    ):
+    for turn, (plain, gyro) in enumerate(product((-1, 1), repeat=2)):
         moved, *older = (
-            _moved(each, first * llr, second * llr, first * cosine, third)
+            _moved(each, plain * cosine, gyro * cosine, -plain * cosine, gyro * probability)
             for each in _with_predecessors(model)
         )
-        yield moved.with_encoder(
-            _Leaning(model.encoder, turn, min(probability, ENGINE_CARRY))
-        ).with_predecessors(older)
+        yield moved.with_encoder(_Leaning(model.encoder, turn, probability)).with_predecessors(older)
 
 
-def rounded_otherwise(model: Model) -> Iterator[Model]:
-    return _nudged(model, _ROUNDING_LLR, _ROUNDING_COSINE, 0.0)
+def rounded_otherwise(model: Model) -> list[Model]:
+    lowest, *_, highest = _nudged(model, _ROUNDING_COSINE, 0.0)
+    return [lowest, highest]
 
 
-def on_other_engines(model: Model) -> Iterator[Model]:
-    return _nudged(model, engine_llr(model), ENGINE_SIMILARITY, ENGINE_WALKING)
+def on_other_engines(model: Model) -> list[Model]:
+    return list(_nudged(model, ENGINE_SIMILARITY, ENGINE_PROBABILITY))
 
 
 def common(first: Any, others: list[Any], tolerances: dict[str, float], key: str = "") -> Any:

@@ -2,7 +2,7 @@
 
 import base64
 import warnings
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
@@ -19,8 +19,7 @@ from gaitauth.runtime import (
     Profile,
     Reason,
 )
-from gaitauth.runtime.decision.scoring import roster_for
-from gaitauth.runtime.signal.windows import windows_of, without_gyro
+from gaitauth.runtime.profile.prototypes import Prototypes
 from gaitauth.runtime.terms import CARRIES
 
 from .session import SessionSteps
@@ -28,30 +27,39 @@ from .steps import Step
 from .streams import Stream, pack
 
 Result = dict[str, Any]
+LAST_ROWS = 10
 RECORDED = ("expect", "firm")  # the keys of a stored step that are not arguments
 
 
 def _columns(decisions: list[Decision]) -> Result:
-    keys = ("time_s", "state", "name", "trust", "walking", "activity", "carry", "score", "reason")
+    keys = (each.name for each in fields(Decision))
     return {"decisions": {key: [getattr(decision, key) for decision in decisions] for key in keys}}
+
+
+def _fields_of(held: Prototypes) -> Result:
+    return {
+        "weights": list(held.weights),
+        "with_gyro": list(held.with_gyro),
+        "carries": [CARRIES[carry] for carry in held.carries],
+        "on_stairs": list(held.on_stairs),
+        "ages": list(held.ages),
+        "pinned": held.pinned,
+        # The last few rows of each mode are those that a lesson adds or merges.
+        "prototypes": pack(np.frombuffer(held.data, np.int8).reshape(2, len(held), -1)[:, -LAST_ROWS:], "i1"),
+    }
 
 
 def _described(profile: Profile | None) -> Result:
     if profile is None:
         return {"profile": None}
-    held = profile.prototypes
-    described = {
-        "lessons": profile.lessons,
-        "weights": list(held.weights),
-        "with_gyro": list(held.with_gyro),
-        "carries": [CARRIES[carry] for carry in held.carries],
-        "walking_s": profile.walking_s,
-        "can_undo": profile.previous is not None,
-        "space_id": profile.space_id,
-        "upgrade_weights": list(profile.upgrade.prototypes.weights) if profile.upgrade else None,
-        "prototypes": pack(np.frombuffer(held.data, np.int8), "i1"),
+    described = {key: getattr(profile, key) for key in ("space_id", "lessons", "walking_s", "provisional_s")}
+    sets = {
+        "current": profile.prototypes,
+        "upgrade": profile.upgrade and profile.upgrade.prototypes,
+        "provisional": profile.provisional,
     }
-    return {"profile": described}
+    described["sets"] = {role: each and _fields_of(each) for role, each in sets.items()}
+    return {"profile": described | {"can_undo": profile.previous is not None}}
 
 
 def _refusal(error: GaitAuthError) -> Result:
@@ -68,7 +76,7 @@ class Player(SessionSteps):
 
     def __init__(self, model: Model, vectors: dict[str, Any]) -> None:
         self._model, self._key = model, base64.b64decode(vectors["key"])
-        self._streams = {name: Stream.from_json(fields) for name, fields in vectors["streams"].items()}
+        self._streams = {name: Stream.from_json(stored) for name, stored in vectors["streams"].items()}
         self._snapshots = {name: base64.b64decode(text) for name, text in vectors["snapshots"].items()}
         self._unsealed_snapshots = {
             name: base64.b64decode(text) for name, text in vectors["unsealed_snapshots"].items()
@@ -86,13 +94,18 @@ class Player(SessionSteps):
     def _step(self, step: Step) -> Result:
         arguments = {key: value for key, value in step.items() if key not in ("call", *RECORDED)}
         try:
-            with warnings.catch_warnings(action="ignore", category=runtime.TwoWalkersWarning):
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
                 result = getattr(self, f"_do_{step['call']}")(**arguments) or {}
         except GaitAuthError as error:
             result = _refusal(error)
         if self._options:
             auth = self._auth
-            result |= {"state": auth.state, "needs": asdict(auth.needs), "inferences": auth.inferences}
+            result |= {
+                "state": auth.state,
+                "doubt": auth.doubt,
+                "needs": asdict(auth.needs),
+                "inferences": auth.inferences,
+            }
         return result
 
     def _named(self, names: list[str]) -> list[Profile]:
@@ -101,18 +114,12 @@ class Player(SessionSteps):
     def _recordings(self, names: list[str]) -> list[runtime.Recording]:
         return [self._streams[name].recording for name in names]
 
-    def _do_score(self, stream: str, profiles: list[str]) -> Result:
-        """Every window that passes the gate, walking or not, as if it were clear and on the leg."""
-        roster, scores = roster_for(self._model, self._named(profiles)), []
-        for _, samples, has_gyro, *_ in windows_of(self._streams[stream].recording, self._model.framing):
-            if samples is not None:
-                plain, gyro = self._model.embed(np.stack([without_gyro(samples), samples]))[0]
-                scores.append(roster.llrs(plain, gyro if has_gyro else None).tolist())
-        return {"scores": scores}
-
     def _do_identify(self, stream: str, profiles: list[str], threshold: float | None = None) -> Result:
         recording = self._streams[stream].recording
-        return asdict(runtime.identify(self._model, self._named(profiles), recording, threshold))
+        match = asdict(runtime.identify(self._model, self._named(profiles), recording, threshold))
+        if match["reason"] is Reason.NOT_WALKING:
+            del match["advice"]  # a port may tell fewer causes apart
+        return match
 
     def _do_embed(self, stream: str) -> Result:
         found = runtime.embed(self._model, self._streams[stream].recording)
@@ -137,9 +144,6 @@ class Player(SessionSteps):
         }
         return progress | _described(enroller.finish() if enroller.progress.done else None)
 
-    def _do_teach(self, profile: str, lesson: str) -> Result:
-        return _described(self._profiles[profile].taught(self._profiles[lesson].prototypes))
-
     def _do_start(self, profiles: list[str], **options: Any) -> None:
         if isinstance(options["preset"], dict):
             options["preset"] = Preset(**options["preset"])
@@ -155,14 +159,17 @@ class Player(SessionSteps):
     def _do_evidence(self, **arguments: Any) -> Result:
         return _columns([self._auth.push_evidence(**arguments)])
 
-    def _do_confirm(self, name: str, time_s: float | None, learn: bool = True) -> Result:
+    def _do_confirm(self, name: str, time_s: float | None, learn: bool) -> Result:
         return _described(self._auth.confirm(name, time_s, learn=learn))
 
     def _do_undo(self, name: str) -> Result:
         return _described(self._auth.undo(name))
 
-    def _do_deny(self) -> None:
-        self._auth.deny()
+    def _do_deny(self) -> Result:
+        return {"changed": bool(self._auth.deny())}
+
+    def _do_report_use(self, time_s: float) -> None:
+        self._auth.report_use(time_s)
 
     def _do_reset_clock(self) -> None:
         self._auth.reset_clock()

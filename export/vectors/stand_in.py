@@ -32,34 +32,41 @@ def table_row(model: Model, window: np.ndarray) -> Row:
 
 
 class TableEncoder:
-    """Answers from `rows`. A window that is not among them is an error."""
+    """Answers from `rows`. A window that is not among them is added by `source`, or without one is an error."""
 
-    def __init__(self, rows: list[Row]) -> None:
-        self._inputs = np.array([unpack(row["input"], "<f4") for row in rows])
-        self._columns = {
-            EMBEDDING: unit(np.array([unpack(row["embedding"], "i1") for row in rows], np.float32)),
-            **{name: np.array([row[name] for row in rows]) for name in PROBABILITIES if name in rows[0]},
-        }
-        self.outputs = tuple(self._columns)
-        self._found: dict[bytes, int] = {}
+    def __init__(self, rows: list[Row], model: Model, source: Model | None) -> None:
+        self.outputs, self._rows, self._source = model.encoder.outputs, rows, source
+        self._inputs = [unpack(row["input"], "<f4") for row in rows]
+        self._found: dict[bytes, Outputs] = {}
 
     def encode(self, windows: np.ndarray) -> Outputs:
-        rows = [self._row(window.ravel()[::STRIDE]) for window in windows]
-        return {name: column[rows] for name, column in self._columns.items()}
+        answers = list(map(self._answer, windows))
+        return {name: np.array([each[name] for each in answers]) for name in self.outputs}
 
-    def _row(self, numbers: np.ndarray) -> int:
+    def _answer(self, window: np.ndarray) -> Outputs:
+        numbers = window.ravel()[::STRIDE]
         if (key := numbers.tobytes()) not in self._found:
-            errors = np.abs(self._inputs - numbers).max(axis=1)
-            if errors.min() > SAMPLE_TOLERANCE:
-                raise LookupError("this window is not in the reference vectors")
-            self._found[key] = int(errors.argmin())
+            row = self._row(window, numbers)
+            self._found[key] = row | {EMBEDDING: unit(unpack(row[EMBEDDING], "i1").astype(np.float32))}
         return self._found[key]
 
+    def _row(self, window: np.ndarray, numbers: np.ndarray) -> Row:
+        errors = np.abs(np.reshape(self._inputs, (-1, len(numbers))) - numbers).max(axis=1)
+        if errors.min(initial=np.inf) <= SAMPLE_TOLERANCE:
+            return self._rows[errors.argmin()]
+        if self._source is None:
+            raise LookupError("this window is not in the reference vectors")
+        self._inputs.append(numbers)
+        self._rows.append(table_row(self._source, window))
+        return self._rows[-1]
 
-def stand_in(model: Model, vectors: dict[str, Any]) -> Model:
-    """`model` and its predecessor, answering from the tables in `vectors`."""
-    tabled = model.with_encoder(TableEncoder(vectors["graph"]))
-    if earlier := vectors.get("predecessor"):
-        older = model.predecessor(earlier["space_id"]).with_encoder(TableEncoder(earlier["graph"]))
-        return tabled.with_predecessors([older])
-    return tabled
+
+def stand_in(model: Model, vectors: dict[str, Any], *, growing: bool = False) -> Model:
+    """`model` and its predecessor, answering from the tables in `vectors`. If `growing`, those gain what they lack."""
+
+    def tabled(each: Model, rows: list[Row]) -> Model:
+        return each.with_encoder(TableEncoder(rows, each, each if growing else None))
+
+    earlier = vectors.get("predecessor")
+    older = [tabled(model.predecessor(earlier["space_id"]), earlier["graph"])] if earlier else []
+    return tabled(model, vectors["graph"]).with_predecessors(older)

@@ -130,13 +130,10 @@ def embed(model: Model, recording: Recording) -> Embeddings:
 
 
 def prototypes_of(walks: list[Walking]) -> Prototypes:
-    whole = Walking.joined(walks)
-    if whole.carries is None:
-        return Prototypes.from_windows(whole.embeddings, whole.has_gyro)
     # Each walk apart: a short one in the hand must not be taken for a slip in a long one in the pocket.
     first, *others = (
         Prototypes.from_windows(walk.embeddings, walk.has_gyro, walk.carries, walk.walking_s, walk.on_stairs)
-        for walk in [walk for walk in walks if len(walk) >= SHORTEST_PART] or [whole]
+        for walk in [walk for walk in walks if len(walk) >= SHORTEST_PART] or [Walking.joined(walks)]
     )
     for each in others:
         first = first.joined(each)

@@ -122,10 +122,8 @@ class Prototypes:
         on_stairs: np.ndarray | None = None,
     ) -> "Prototypes":
         """Summarise one walk's (2, windows, size) embeddings in time order. The other arrays are (windows,)."""
-        starts = stretch_starts(len(has_gyro))
-        if carries is not None:
-            # These starts are known as the windows come, so a phone need not keep them.
-            starts = STRETCH * np.arange(len(starts))
+        # These starts are known as the windows come, so a phone need not keep them.
+        starts = STRETCH * np.arange(len(stretch_starts(len(has_gyro))))
         made = cls.from_groups(embeddings, has_gyro, starts, carries, on_stairs)
         made = made.condensed(min(MAX_PER_LESSON, most_prototypes(made.size)))
         if carries is None:

@@ -1,5 +1,6 @@
 """The reference vectors' steps as calls on player.c. It needs only Python's standard library."""
 
+import io
 import json
 import math
 import re
@@ -17,7 +18,19 @@ _HEADER = (Path(__file__).parent.parent / "include" / "gaitauth.h").read_text(en
 STATUSES = re.findall(r"GAITAUTH_(\w+)", re.search(r"enum gaitauth_status \{(.*?)\}", _HEADER, re.S)[1])
 KERNELS = ("best", "plain", "avx2", "neon", "dot-product")
 CARRIES = ("leg", "trunk", "arm")
-DECISION_KEYS = ("time_s", "state", "name", "trust", "walking", "activity", "carry", "score", "reason")
+DECISION_KEYS = (
+    "time_s",
+    "state",
+    "name",
+    "trust",
+    "walking",
+    "activity",
+    "carry",
+    "score",
+    "reason",
+    "gyro_fault",
+)
+LAST_ROWS = 10
 # The Python runtime's error for each status; the others are an InputError.
 ERRORS = {
     "CLOCK_ERROR": "ClockError",
@@ -134,14 +147,31 @@ class Library:
         return struct.pack("<I", len(data)) + data
 
 
-def _current_set(profile):
-    """Its space, weights, with_gyro, carries and prototypes."""
-    at = 14 + struct.unpack_from("<H", profile, 12)[0] + 6
-    (length,) = struct.unpack_from("<H", profile, at)
-    space_id, size, count = struct.unpack_from(f"<{length}sHH", profile, at + 2)
-    return space_id.decode(), *struct.unpack_from(
-        f"<{f'{count}s' * 3}{2 * count * size}s", profile, at + 10 + length
-    )
+def _sets_of(profile):
+    """Those of a file of format 3 that the vectors describe."""
+    file = io.BytesIO(profile)
+
+    def read(codes):
+        return struct.unpack(f"<{codes}", file.read(struct.calcsize(f"<{codes}")))
+
+    file.seek(12)
+    file.read(*read("H"))
+    sets = {}
+    for _ in range(read("IB")[1]):
+        role, space_bytes = read("BH")
+        size, count, _ = read(f"{space_bytes}xHHI")
+        weights, with_gyro, carries, pinned, on_stairs, ages = read(f"{count}s" * 3 + "H" + f"{count}s" * 2)
+        rows = [file.read(count * size)[-LAST_ROWS * size :] for _ in range(2)]
+        sets[role] = {
+            "weights": list(weights),
+            "with_gyro": list(map(bool, with_gyro)),
+            "carries": [CARRIES[carry] for carry in carries if carry < len(CARRIES)],
+            "on_stairs": list(map(bool, on_stairs)),
+            "ages": list(ages),
+            "pinned": pinned,
+            "prototypes": b64encode(b"".join(rows)).decode(),
+        }
+    return {"current": sets[0], "upgrade": sets.get(2), "provisional": sets.get(4)}
 
 
 class Player(SessionSteps):
@@ -183,29 +213,11 @@ class Player(SessionSteps):
         return result | (self._call("status") if self._options else {})
 
     def _described(self, profile):
-        if profile is None:
-            return {"profile": None}
-        space_id, weights, with_gyro, carries, prototypes = _current_set(profile)
-        described = {
-            "space_id": space_id,
-            "weights": list(weights),
-            "with_gyro": list(map(bool, with_gyro)),
-            "carries": [CARRIES[carry] for carry in carries],
-            "upgrade_weights": None,
-            "prototypes": b64encode(prototypes).decode(),
-        }
-        return {"profile": described | self._call("describe", profile)}
+        return {"profile": profile and self._call("describe", profile) | {"sets": _sets_of(profile)}}
 
     @staticmethod
     def _columns(decisions):
         return {"decisions": {key: [each[key] for each in decisions] for key in DECISION_KEYS}}
-
-    def _do_score(self, stream, profiles):
-        def score(name, window):
-            return self._call("score", self.profiles[name], window["samples"], window["has_gyro"])["score"]
-
-        windows = self._library.windows(self.streams[stream])
-        return {"scores": [[score(name, each) for name in profiles] for each in windows if each["samples"]]}
 
     def _do_identify(self, stream, profiles, threshold=None):
         least = None if threshold is None else array("d", [threshold])
@@ -235,9 +247,6 @@ class Player(SessionSteps):
         done = progress[-1]["reason"] == "ready"
         return columns | self._described(self._library.bytes("finish") if done else None)
 
-    def _do_teach(self, profile, lesson):
-        return self._described(self._library.bytes("teach", self.profiles[profile], self.profiles[lesson]))
-
     def _do_start(self, profiles, **options):
         self._open([self.profiles[name] for name in profiles], **options)
         self._names, self._options = profiles, options
@@ -246,8 +255,8 @@ class Player(SessionSteps):
         own = isinstance(preset, dict) and array(
             "d", [preset[key] for key in ("accept", "ceiling", "reject", "bias")]
         )
-        unfamiliar = ("unknown", "reject").index((policy or {}).get("unfamiliar", "reject"))
-        running = ("unknown", "ignore", "reject").index((policy or {}).get("running", "ignore"))
+        unfamiliar = ("unknown", "reject").index((policy or {}).get("unfamiliar", "unknown"))
+        running = ("unknown", "ignore", "reject").index((policy or {}).get("running", "unknown"))
         options = (
             None if own else preset,
             own or None,
@@ -269,7 +278,7 @@ class Player(SessionSteps):
             self._call("evidence", float(time_s), float(llr), source in self._trusted, name)["decisions"]
         )
 
-    def _do_confirm(self, name, time_s, learn=True):
+    def _do_confirm(self, name, time_s, learn):
         learned = self._call("confirm", name, None if time_s is None else array("d", [time_s]), learn)[
             "learned"
         ]
@@ -280,7 +289,7 @@ class Player(SessionSteps):
         return self._described(self._library.bytes("profile", name))
 
     def _do_deny(self):
-        self._call("deny")
+        return self._call("deny")
 
     def _do_report_use(self, time_s):
         self._call("report_use", float(time_s))
@@ -311,7 +320,8 @@ def differences(expected, found, tolerances, path="", key=""):
         expected, found = list(numbers("b", expected)), list(numbers("b", found))
     if isinstance(expected, dict) and isinstance(found, dict):
         for name, value in expected.items():
-            yield from differences(value, found.get(name, "nothing"), tolerances, f"{path}.{name}", name)
+            under = key if key in tolerances else name
+            yield from differences(value, found.get(name, "nothing"), tolerances, f"{path}.{name}", under)
     elif isinstance(expected, list) and isinstance(found, list) and len(expected) == len(found):
         for index, pair in enumerate(zip(expected, found, strict=True)):
             yield from differences(*pair, tolerances, f"{path}[{index}]", key)

@@ -197,7 +197,7 @@ gaitauth_decision gaitauth_latest(const gaitauth_authenticator *auth) {
 
 gaitauth_needs gaitauth_needs_now(const gaitauth_authenticator *auth) {
     if (!auth->options.power_saving) return (gaitauth_needs){.gyroscope = true, .max_latency_s = GA_HOP_S};
-    return ga_saver_needs(&auth->saver, auth->roster.any_gyro && auth->trust.state != GAITAUTH_REJECTED);
+    return ga_saver_needs(&auth->saver, auth->roster.any_gyro);
 }
 
 uint64_t gaitauth_inferences(const gaitauth_authenticator *auth) {

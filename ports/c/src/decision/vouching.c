@@ -3,9 +3,11 @@
 #include "../profile/plausibility.h"
 #include "../profile/walkers.h"
 
-#define CLEAR 0.3            /* the least clarity at which a window can show a change of walker */
-#define CONFIRMING_SHARE 0.5 /* of the threshold: the score at which a stretch fits a provisional prototype  \
-                              */
+#define CLEAR 0.3       /* the least clarity at which a window can show a change of walker */
+#define VERY_STEADY 0.8 /* or the least steadiness */
+#define CONFIRMING_SHARE                                                                                     \
+    0.5 /* of the threshold: the score at which a stretch fits a provisional prototype                       \
+         */
 
 enum {
     FEWEST_WINDOWS = 5,     /* in one carry, to be learned */
@@ -106,12 +108,13 @@ static gaitauth_status embed(lesson *self, const ga_recent_walk *walk, size_t co
 }
 
 /* Whether some run of windows is unlike the others. Stairs and turns look like another person too, so only
- * clear windows are compared. */
+ * clear or very steady windows are compared. */
 static bool changes_walker(const gaitauth_model *model, ga_steps part) {
     const int8_t *rows[GA_HELD_WINDOWS];
     size_t count = 0, size = model->size;
     for (const ga_step *step = part.first; step < part.first + part.count; step++)
-        if (step->context.clarity >= CLEAR) rows[count++] = step->rows;
+        if (step->context.clarity >= CLEAR || step->context.steadiness >= VERY_STEADY)
+            rows[count++] = step->rows;
     float whole[GA_MAX_EMBEDDING] = {0};
     for (size_t i = 0; i < count; i++) ga_add_direction(whole, rows[i], size, 1);
     for (size_t first = 0; first < count; first++) {
@@ -131,9 +134,10 @@ static void measure_steadiness(ga_observer *observer, ga_steps part) {
     for (ga_step *step = part.first; step < part.first + part.count; step++) {
         float room[GA_MODES][GA_MAX_EMBEDDING];
         ga_walk walk = ga_walk_of(step, false, observer->model->size, room);
-        step->context.steadiness = ga_tracker_add(&observer->tracker, observer->model, step->end_s, step->has_gyro,
-                                            walk.gyro ? walk.gyro : walk.plain, &(gaitauth_outputs){0})
-                                       .steadiness;
+        step->context.steadiness =
+            ga_tracker_add(&observer->tracker, observer->model, step->end_s, step->has_gyro,
+                           walk.gyro ? walk.gyro : walk.plain, &(gaitauth_outputs){0})
+                .steadiness;
     }
 }
 
@@ -144,8 +148,8 @@ static bool cut(lesson *self) {
         while (end < self->windows && steps[end].context.carry == steps[start].context.carry) end++;
         ga_steps part = {steps + start, end - start};
         if (part.count < FEWEST_WINDOWS) continue;
-        if (changes_walker(self->models[OWN], part)) return false;
         measure_steadiness(&self->memory->observers[OWN], part);
+        if (changes_walker(self->models[OWN], part)) return false;
         for (size_t i = 0; i < ga_stretch_count(part); i++)
             self->stretches[self->stretch_count++] = ga_stretch_at(part, i);
     }

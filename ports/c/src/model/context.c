@@ -64,7 +64,7 @@ static double clarity(const ga_earlier_window *previous, const gaitauth_model *m
 }
 
 ga_context ga_tracker_add(ga_tracker *tracker, const gaitauth_model *model, double end_s, int view,
-                    const float *embedding, const gaitauth_outputs *outputs) {
+                          const float *embedding, const gaitauth_outputs *outputs) {
     ga_context context = {.carry = pooled_carry(tracker, end_s, outputs->carry), .clarity = 1};
     context.steadiness = steadiness(tracker, end_s, view, embedding, model->size);
     if (model->tells_stairs) {

@@ -36,7 +36,7 @@ void ga_tracker_restart(ga_tracker *tracker);
 
 /* Only windows with an equal `view`, such as the sensors used, are compared. */
 ga_context ga_tracker_add(ga_tracker *tracker, const gaitauth_model *model, double end_s, int view,
-                    const float *embedding, const gaitauth_outputs *outputs);
+                          const float *embedding, const gaitauth_outputs *outputs);
 
 /* Of equals, the first. */
 int ga_likeliest_carry(const double probabilities[GA_CARRIES]);
