@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitauth.runtime.arguments import expect, finite
@@ -94,7 +93,7 @@ class Authenticator:
     @property
     def doubt(self) -> float:
         """How far the test to reject has gone, summed over the profiles. When it grows, a snapshot is due."""
-        return abs(float(np.minimum(self._judge.trust.standings, 0.0).sum()))
+        return abs(sum(min(standing, 0.0) for standing in self._judge.trust.standings))
 
     @property
     def needs(self) -> Needs:
@@ -142,7 +141,7 @@ class Authenticator:
         if trust.holder is None:
             return trust.state
         is_other_clock = time_s < sampled_s - MAX_SKEW_S
-        is_overdue = self._judge.lapse.overdue(max(time_s, sampled_s))[trust.holder]
+        is_overdue = trust.holder in self._judge.lapse.overdue(max(time_s, sampled_s))
         return State.UNKNOWN if is_other_clock or is_overdue else State.ACCEPTED
 
     def confirm(self, name: str, time_s: float | None = None, *, learn: bool = False) -> Profile | None:
@@ -201,7 +200,7 @@ class Authenticator:
     def snapshot(self, key: bytes | None = None) -> bytes:
         """A rejection or doubt, for `restore` after a restart. Profiles are saved apart."""
         trust = self._judge.trust
-        standings = dict(zip(self._judge.names, trust.standings.tolist(), strict=True))
+        standings = dict(zip(self._judge.names, trust.standings, strict=True))
         return Snapshot(self._model.space_id, trust.state is State.REJECTED, standings).to_bytes(key)
 
     def restore(self, data: bytes, key: bytes | None = None) -> None:

@@ -73,8 +73,8 @@ class Judge:
         """Another signal's evidence enters both tests, bounded like a window's."""
         self.trust.lapse(self.lapse.overdue(now_s))
         if llr:
-            evidence = np.zeros(len(self.names))
-            evidence[person] = np.clip(llr, *self._model.scoring.evidence_range)
+            evidence, (worst, best) = [0.0] * len(self.names), self._model.scoring.evidence_range
+            evidence[person] = min(max(llr, worst), best)
             if self._saver and (llr < 0 or self.trust.holder not in (person, None)):
                 self._saver.wake()
             self._add(evidence, evidence, now_s, Reason.OTHER_SIGNAL)
@@ -174,34 +174,30 @@ class Judge:
             return Reason.UNFAMILIAR_CARRY, None
         # In an unfamiliar carry, it is not stairs or turns that keep a window from fitting.
         clarity = step.context.clarity if step.in_known_carry else 1.0
-        to_accept, to_reject, handicaps = (
-            np.empty(len(self.names)),
-            np.empty(len(self.names)),
-            trust.handicaps,
-        )
-        for model, _, columns in self.observer.scorers:
-            preset, scoring = self._preset_of(model), model.scoring
-            handicap = scoring.crowd_weight * handicaps[columns]
-            to_accept[columns] = evidence_to_accept(step.scores[columns] - handicap, preset, scoring)
-            to_reject[columns] = evidence_to_reject(
-                step.lenient[columns] - handicap, preset, scoring, clarity
-            )
-        np.minimum(to_accept, 0.0, out=to_accept, where=~step.can_accept)
-        if spares_unfamiliar:
-            np.maximum(to_reject, 0.0, out=to_reject, where=step.on_unknown_stairs)
-        self.lapse.renew((step.scores > 0) & (to_accept > 0), end_s)
+        to_accept, to_reject = [], []
+        for person, fit in enumerate(step.fits):
+            preset, scoring = self._preset_of(fit.model), fit.model.scoring
+            handicap = scoring.crowd_weight * trust.handicap(person)
+            gain = evidence_to_accept(fit.score - handicap, preset, scoring)
+            change = evidence_to_reject(fit.lenient - handicap, preset, scoring, clarity)
+            to_accept.append(gain if fit.can_accept else min(gain, 0.0))
+            to_reject.append(max(change, 0.0) if fit.on_unknown_stairs and spares_unfamiliar else change)
+            if fit.score > 0 and to_accept[person] > 0:
+                self.lapse.renew(person, end_s)
         against = Reason.MISMATCH if step.in_known_carry else Reason.UNFAMILIAR_CARRY
         self._add(to_accept, to_reject, end_s, against)
 
-        person = int(step.scores.argmax()) if trust.holder is None else trust.holder
-        score = step.scores.item(person)
-        if score > 0 and to_accept[person] > 0:
-            return Reason.MATCH, score
-        if step.on_unknown_stairs[person]:
-            return Reason.UNFAMILIAR_STAIRS, score
-        return against if to_reject[person] < 0 else Reason.UNCLEAR, score
+        person = trust.holder
+        if person is None:
+            person = max(range(len(step.fits)), key=lambda each: step.fits[each].score)
+        fit = step.fits[person]
+        if fit.score > 0 and to_accept[person] > 0:
+            return Reason.MATCH, fit.score
+        if fit.on_unknown_stairs:
+            return Reason.UNFAMILIAR_STAIRS, fit.score
+        return against if to_reject[person] < 0 else Reason.UNCLEAR, fit.score
 
-    def _add(self, to_accept: np.ndarray, to_reject: np.ndarray, time_s: float, reason: Reason) -> None:
+    def _add(self, to_accept: list[float], to_reject: list[float], time_s: float, reason: Reason) -> None:
         if self.trust.state is not State.REJECTED:
             self.trust.add(to_accept, to_reject)
             self._rejected_for = reason

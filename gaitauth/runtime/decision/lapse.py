@@ -3,8 +3,6 @@
 import math
 import time
 
-import numpy as np
-
 AT_FIRST_SAMPLE = math.inf  # the time of a confirmation that came before any clock was known
 CLAIM_TOLERANCE_S = 1.0
 MAX_SKEW_S = 10.0  # batching explains a time this far from the samples'; beyond it, the clock is another
@@ -22,12 +20,12 @@ class Lapse:
 
     def __init__(self, people: int, lapse_s: float) -> None:
         self.lapse_s, self.heard_s = lapse_s, AT_FIRST_SAMPLE
-        self._evidence_s = np.full(people, -math.inf)
+        self._evidence_s = [-math.inf] * people
         self._claims_s: dict[int, float] = {}
 
-    def renew(self, people: np.ndarray, end_s: float) -> None:
-        """A window that ended at `end_s` was evidence for those marked in `people`."""
-        np.maximum(self._evidence_s, end_s, out=self._evidence_s, where=people)
+    def renew(self, person: int, end_s: float) -> None:
+        """A window that ended at `end_s` was evidence for `person`."""
+        self._evidence_s[person] = max(self._evidence_s[person], end_s)
 
     def claim(self, person: int, time_s: float, sampled_s: float) -> None:
         """The host gave evidence for `person` at `time_s`, when the last sample was at `sampled_s`."""
@@ -37,7 +35,7 @@ class Lapse:
 
     def confirm(self, person: int, time_s: float, sampled_s: float) -> None:
         """A claim that replaces all earlier evidence, for anyone."""
-        self._evidence_s[:] = -math.inf
+        self._evidence_s = [-math.inf] * len(self._evidence_s)
         self._claims_s.clear()
         self.claim(person, time_s, sampled_s)
 
@@ -61,15 +59,16 @@ class Lapse:
         }
         return True
 
-    def overdue(self, time_s: float) -> np.ndarray:
-        """For each person, whether the `lapse_s` before `time_s` holds no evidence for them."""
-        overdue = self._evidence_s < time_s - self.lapse_s
-        for person, claim_s in self._claims_s.items():
-            if claim_s == AT_FIRST_SAMPLE:
-                overdue[person] = time_s > self.lapse_s
-            elif claim_s - CLAIM_TOLERANCE_S <= time_s <= claim_s + self.lapse_s:
-                overdue[person] = False
-        return overdue
+    def overdue(self, time_s: float) -> list[int]:
+        """The people for whom the `lapse_s` before `time_s` holds no evidence."""
+        return [person for person in range(len(self._evidence_s)) if self._is_overdue(person, time_s)]
+
+    def _is_overdue(self, person: int, time_s: float) -> bool:
+        claim_s = self._claims_s.get(person, -math.inf)
+        if claim_s == AT_FIRST_SAMPLE:
+            return time_s > self.lapse_s
+        is_claimed = claim_s - CLAIM_TOLERANCE_S <= time_s <= claim_s + self.lapse_s
+        return not is_claimed and self._evidence_s[person] < time_s - self.lapse_s
 
 
 class Stopwatch:

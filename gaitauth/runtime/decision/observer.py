@@ -1,7 +1,7 @@
 """What one window of a stream shows: the activity, its context, and how well it fits each profile."""
 
 import math
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from gaitauth.runtime.decision.familiarity import Familiarity
 from gaitauth.runtime.decision.scorers import Scorer, scorers_for
 from gaitauth.runtime.decision.trust import State
 from gaitauth.runtime.model.context import Context, ContextTracker
-from gaitauth.runtime.model.encoder import CARRY, EMBEDDING, RUNNING, Outputs
+from gaitauth.runtime.model.encoder import CARRY, EMBEDDING, RUNNING, WALKING, Outputs
 from gaitauth.runtime.model.model import Model
 from gaitauth.runtime.model.walking import mirrored
 from gaitauth.runtime.profile.profile import Profile
@@ -17,25 +17,30 @@ from gaitauth.runtime.signal.windows import without_gyro
 from gaitauth.runtime.terms import Activity
 
 
-@dataclass(slots=True)
-class Step:
-    """One walking window. The arrays are (profiles,).
+class Fit(NamedTuple):
+    """How well one window fits one profile.
 
     Attributes:
-        context: As the newest model tells it.
-        in_known_carry: Whether some profile knows the carry.
-        on_unknown_stairs: Whether it is on stairs that this profile has not learned.
-        scores: Log-likelihood ratios.
+        model: The one that scored it.
+        score: A log-likelihood ratio.
         lenient: The same with provisional prototypes, plus the margins of the test to reject.
         can_accept: False until the steadiness that the score needs has been measured.
+        on_unknown_stairs: Whether it is on stairs that the profile has not learned.
     """
+
+    model: Model
+    score: float
+    lenient: float
+    can_accept: bool
+    on_unknown_stairs: bool
+
+
+class Step(NamedTuple):
+    """One walking window. `context` is as the newest model tells it, and `fits` has one for each profile."""
 
     context: Context
     in_known_carry: bool
-    on_unknown_stairs: np.ndarray
-    scores: np.ndarray
-    lenient: np.ndarray
-    can_accept: np.ndarray
+    fits: list[Fit]
 
 
 class _Viewer:
@@ -53,6 +58,15 @@ class _Viewer:
         self.inferences += 1
         return self.model.encoder.encode((mirrored(samples) if is_mirrored else samples)[None])
 
+    def activity(self, outputs: Outputs) -> Activity:
+        calibration, running = (
+            self.model.calibration,
+            outputs[RUNNING].item() if RUNNING in outputs else -math.inf,
+        )
+        if outputs[WALKING].item() >= calibration.walking and running < calibration.running:
+            return Activity.WALKING
+        return Activity.RUNNING if running >= calibration.running else Activity.OTHER
+
     def score(
         self,
         scorer: Scorer,
@@ -61,8 +75,8 @@ class _Viewer:
         outputs: Outputs,
         context: Context,
         sparing: bool | None,
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """A `Step`'s scores and lenient ones, from the better side. With `sparing` None, from this side alone.
+    ) -> tuple[list[float], list[float]]:
+        """Each profile's score and its lenient one, from the better side. With `sparing` None, from this side alone.
 
         The other side is tried if this one fits nobody. While `sparing`, it is tried only if this one adds doubt,
         and not twice in a row in vain.
@@ -70,7 +84,7 @@ class _Viewer:
         scores, lenient = self._score_side(scorer, samples, has_gyro, outputs, context, self.is_mirrored)
         if sparing is None or self.model.scoring.mirror_penalty is None:
             return scores, lenient
-        fits = lenient.max() >= 0 if sparing else scores.max() >= self.model.calibration.match_llr
+        fits = max(lenient) >= 0 if sparing else max(scores) >= self.model.calibration.match_llr
         if fits or (sparing and self._missed):
             self._missed = False
             return scores, lenient
@@ -78,9 +92,9 @@ class _Viewer:
         others, other_lenient = self._score_side(
             scorer, samples, has_gyro, self.encode(samples, side), context, side
         )
-        self._missed = not others.max() > max(scores.max(), 0.0)
+        self._missed = not max(others) > max(max(scores), 0.0)
         self.is_mirrored = self.is_mirrored if self._missed else side
-        return np.maximum(scores, others), np.maximum(lenient, other_lenient)
+        return list(map(max, scores, others)), list(map(max, lenient, other_lenient))
 
     def _score_side(
         self,
@@ -90,7 +104,7 @@ class _Viewer:
         outputs: Outputs,
         context: Context,
         is_mirrored: bool,
-    ) -> tuple[np.ndarray, np.ndarray]:
+    ) -> tuple[list[float], list[float]]:
         scoring, roster = self.model.scoring, scorer.roster
         plain, gyro = (None, outputs[EMBEDDING][0]) if has_gyro else (outputs[EMBEDDING][0], None)
         if has_gyro and not roster.all_gyro:
@@ -101,7 +115,7 @@ class _Viewer:
         scores = best = roster.llrs(plain, gyro, context.carry, penalty)
         if roster.any_provisional:
             best = np.maximum(scores, roster.llrs(plain, gyro, context.carry, penalty, provisional=True))
-        return scores, best + roster.reject_margins[context.carry or 0]
+        return scores.tolist(), (best + roster.reject_margins[context.carry or 0]).tolist()
 
 
 class Observer:
@@ -120,7 +134,7 @@ class Observer:
         self._known = {
             carry for each in self.scorers for carry in each.roster.knows_carry.nonzero()[0].tolist()
         }
-        self._knows_stairs = np.array([profile.knows_stairs for profile in profiles], bool)
+        self._knows_stairs = [profile.knows_stairs for profile in profiles]
         self._familiarity = Familiarity()  # a carry that has just been learned is familiar at once
 
     def restart(self) -> None:
@@ -134,38 +148,28 @@ class Observer:
             samples, has_gyro = without_gyro(samples), False
         own = self._viewers[self._model]
         outputs = own.encode(samples, own.is_mirrored)
-        if not self._model.is_walking(outputs).item():
-            is_running = RUNNING in outputs and outputs[RUNNING].item() >= self._model.calibration.running
-            return Activity.RUNNING if is_running else Activity.OTHER
+        if (activity := own.activity(outputs)) is not Activity.WALKING:
+            return activity
         context = own.tracker.add(end_s, (has_gyro, own.is_mirrored), outputs)
         in_known_carry = context.carry is None or self._familiarity.judge(
             self._known, context.carry, outputs[CARRY][0].tolist()
         )
-        on_unknown_stairs, count = context.on_stairs & ~self._knows_stairs, len(self.profiles)
-        step = Step(
-            context,
-            in_known_carry,
-            on_unknown_stairs,
-            np.empty(count),
-            np.empty(count),
-            np.empty(count, bool),
-        )
-        is_worth_mirroring = state is not State.REJECTED and in_known_carry and not on_unknown_stairs.all()
+        is_unknown_to_all = context.on_stairs and not any(self._knows_stairs)
+        is_worth_mirroring = state is not State.REJECTED and in_known_carry and not is_unknown_to_all
         sparing = state is State.ACCEPTED if is_worth_mirroring else None
+        fits: list[Any] = [None] * len(self.profiles)
         for scorer in self.scorers:
             viewer, seen, own_context = self._viewers[scorer.model], outputs, context
             if viewer is not own:
                 seen = viewer.encode(samples, viewer.is_mirrored)
-                if not scorer.model.is_walking(seen).item():
+                if viewer.activity(seen) is not Activity.WALKING:
                     return Activity.OTHER  # its scores were calibrated on what it takes for walking
                 own_context = viewer.tracker.add(end_s, (has_gyro, viewer.is_mirrored), seen)._replace(
                     carry=context.carry
                 )
-            columns = scorer.columns
-            step.scores[columns], step.lenient[columns] = viewer.score(
-                scorer, samples, has_gyro, seen, own_context, sparing
-            )
-            step.can_accept[columns] = not (
-                scorer.model.scoring.steadiness_weight and math.isnan(own_context.steadiness)
-            )
-        return step
+            scores, lenient = viewer.score(scorer, samples, has_gyro, seen, own_context, sparing)
+            can_accept = not (scorer.model.scoring.steadiness_weight and math.isnan(own_context.steadiness))
+            for row, person in enumerate(range(len(fits)) if len(self.scorers) == 1 else scorer.columns):
+                on_unknown_stairs = context.on_stairs and not self._knows_stairs[person]
+                fits[person] = Fit(scorer.model, scores[row], lenient[row], can_accept, on_unknown_stairs)
+        return Step(context, in_known_carry, fits)

@@ -50,7 +50,7 @@ class SteadinessTracker:
             self._windows.popleft()
         for earlier_s, earlier_view, earlier in reversed(self._windows):
             if end_s - earlier_s > self._nearest_s and earlier_view == view:
-                self._pairs.append((end_s, float(embedding @ earlier)))
+                self._pairs.append((end_s, float(embedding.dot(earlier))))
                 break
         self._windows.append((end_s, view, embedding))
         cosines = [cosine for at_s, cosine in self._pairs if end_s - at_s < STEADINESS_REACH_S]
@@ -83,7 +83,7 @@ class ContextTracker:
         self._carries.append((end_s, probabilities))
         while self._carries[0][0] < end_s - (POOLED_WINDOWS - 0.5) * self._hop_s:
             self._carries.popleft()
-        totals = [sum(column) for column in zip(*(row for _, row in self._carries), strict=True)]
+        totals = list(map(sum, zip(*[row for _, row in self._carries], strict=True)))
         return totals.index(max(totals))
 
     def _clarity(self, end_s: float, view: object, embedding: np.ndarray, stairs: float) -> float:
@@ -91,6 +91,6 @@ class ContextTracker:
         previous_s, previous_view, previous = self._previous
         clarity, (erratic, steady) = 1 - stairs, self._scoring.steady_range
         if end_s - previous_s < 1.5 * self._hop_s and view == previous_view:
-            clarity *= min(max((float(embedding @ previous) - erratic) / (steady - erratic), 0.0), 1.0)
+            clarity *= min(max((float(embedding.dot(previous)) - erratic) / (steady - erratic), 0.0), 1.0)
         self._previous = end_s, view, embedding
         return clarity if 0 <= clarity <= 1 else 1.0
