@@ -12,6 +12,7 @@ from gaitauth.datasets.loading import locate
 from gaitauth.export.embedder import Export, export_embedder
 from gaitauth.export.ort_format import write_ort
 from gaitauth.export.preflight import check_recipe
+from gaitauth.export.vectors import write_vectors
 from gaitauth.networks.catalogue import Design
 from gaitauth.networks.embedder import OWN_FEATURES, Embedder
 from gaitauth.runtime.errors import InputError
@@ -95,6 +96,7 @@ def export(
     started_from: Location | None = None,
     predecessors: Sequence[str] = (),
     overwrite: bool = False,
+    vectors: bool = True,
     read: Read | None = None,
 ) -> Export:
     """Write a checked and calibrated bundle to `out`. `data`, `folder` and `network` are as the run had them.
@@ -104,6 +106,7 @@ def export(
         max_kb: In place of the recipe's size budget.
         started_from: The bundle of the weights that a fine-tune began with. A shipped one is found by itself.
         predecessors: The names of shipped models whose profiles the new bundle takes.
+        vectors: Also write the reference vectors that ports test themselves with. They take most of the time.
     """
     trained = Checkpoint.load(_checkpoint_path(run), _design(network))
     if max_kb is not None:
@@ -122,10 +125,9 @@ def export(
         started_from=start,
         predecessors=[load_model(shipped_folder() / name) for name in predecessors],
     )
-    from gaitauth.export.vectors import write_vectors
-
     write_ort(out)
-    write_vectors(Path(out))
+    if vectors:
+        write_vectors(out)
     return result
 
 

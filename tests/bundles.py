@@ -1,7 +1,7 @@
 """Two small bundles of a team's own, made from synthetic walkers, for the ports' end-to-end tests.
 
-`python -m tests.bundles FOLDER` writes FOLDER/fine-tuned, whose pack has weights, and FOLDER/own, whose network the
-host must run. Both tell SyntheticWalker(0) from SyntheticWalker(1).
+`python -m tests.bundles FOLDER [--no-vectors]` writes FOLDER/fine-tuned, whose pack has weights, and FOLDER/own, whose
+network the host must run. Both tell SyntheticWalker(0) from SyntheticWalker(1).
 """
 
 import sys
@@ -23,20 +23,20 @@ class Mine(nn.Module):
         return self.linear(self.layers(windows.mT / 4).mean(dim=2))
 
 
-def fine_tuned(people, folder):
+def fine_tuned(people, folder, **options):
     settings = {"steps": 3, "batch_size": 16, "back_end.anchor_steps": 5}
     run = lab.train(folder / "runs" / "fine-tuned", folder=people, fine_tune=True, settings=settings)
-    return lab.export(run, folder / "fine-tuned", folder=people)
+    return lab.export(run, folder / "fine-tuned", folder=people, **options)
 
 
-def own(people, folder):
+def own(people, folder, **options):
     settings = {"steps": 40, "batch_size": 32, "back_end.anchors": 16, "back_end.anchor_steps": 20}
     run = lab.train(folder / "runs" / "own", folder=people, network=Mine, settings=settings)
-    return lab.export(run, folder / "own", folder=people, network=Mine)
+    return lab.export(run, folder / "own", folder=people, network=Mine, **options)
 
 
 if __name__ == "__main__":
     out = Path(sys.argv[1])
     walks = write_people(out / "people", 6)
-    fine_tuned(walks, out)
-    own(walks, out)
+    for make in (fine_tuned, own):
+        make(walks, out, vectors="--no-vectors" not in sys.argv)
