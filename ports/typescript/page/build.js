@@ -1,6 +1,6 @@
 /** Builds the page into dist/page: `node page/build.js [--model BUNDLE] [--serve [--port 8080]]`. */
 
-import { copyFile, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -17,28 +17,36 @@ process.on("uncaughtException", ({ message }) => {
   process.exit(1);
 });
 
-const { values } = parseArgs({ options });
+const { values, tokens } = parseArgs({ options, tokens: true });
+const repeated = tokens.find(({ name }, index) => tokens.findIndex((each) => each.name === name) < index);
+if (repeated) throw new Error(`--${repeated.name} is given twice`);
 const [shipped, outdir] = [here("../../../models"), here("../dist/page")];
-const bundle = resolve(values.model ?? process.env.GAITAUTH_BUNDLE ?? join(shipped, "mobile-2"));
+const wanted = values.model ?? process.env.GAITAUTH_BUNDLE ?? "mobile-2";
+const bundle = /^mobile-[12]$/.test(wanted) ? join(shipped, wanted) : resolve(wanted);
 const engine = fileURLToPath(import.meta.resolve("onnxruntime-web/ort-wasm-simd-threaded.wasm"));
 
 const manifestOf = async (folder) => JSON.parse(await readFile(join(folder, "bundle.json"), "utf8"));
 
+/** The page fetches model.onnx only if the pack is absent or has no weights. */
 async function copyBundle(from, to) {
-  const names = ["bundle.json", ...Object.keys((await manifestOf(from)).files)];
+  const { files, optional = {} } = await manifestOf(from);
+  const names = ["bundle.json", ...Object.keys(files), ...(optional["model.pack"] ? ["model.pack"] : [])];
   await mkdir(to, { recursive: true });
   for (const name of names) await copyFile(join(from, name), join(to, name));
 }
 
-await copyBundle(bundle, join(outdir, "model"));
 const { predecessors = [] } = await manifestOf(bundle);
+await rm(outdir, { recursive: true, force: true });
+await copyBundle(bundle, join(outdir, "model"));
 for (const entry of await readdir(shipped, { withFileTypes: true })) {
   const { space_id } = entry.isDirectory() ? await manifestOf(join(shipped, entry.name)) : {};
   if (predecessors.includes(space_id)) await copyBundle(join(shipped, entry.name), join(outdir, "model", space_id));
 }
-for (const file of [engine, here("index.html"), here("style.css")]) await copyFile(file, join(outdir, basename(file)));
+await mkdir(join(outdir, "engine"));
+await copyFile(engine, join(outdir, "engine", basename(engine)));
+for (const name of ["index.html", "style.css"]) await copyFile(here(name), join(outdir, name));
 
-const { streams } = JSON.parse(await readFile(join(bundle, "vectors.json"), "utf8"));
+const { streams } = JSON.parse(await readFile(join(shipped, "mobile-2", "vectors.json"), "utf8"));
 const walks = [streams.owner, streams["hand-over"]].map(({ time_us, acc, gyro }) => ({ time_us, acc, gyro }));
 await writeFile(join(outdir, "walks.json"), JSON.stringify(walks));
 
@@ -47,6 +55,8 @@ const build = await context({
   outdir,
   bundle: true,
   minify: true,
+  splitting: true,
+  chunkNames: "engine/[name]-[hash]",
   format: "esm",
   target: "es2022",
 });

@@ -1,67 +1,98 @@
-/** The page's one profile, and the state of its authenticator, kept between visits. */
+/** The one session that all tabs share through the vault: its profile, its state, and any enrolment under way. */
 
-import { type Model, Profile } from "../src/index.js";
-import { erase, seal, unseal } from "./vault.js";
-import { showKept } from "./view.js";
+import { type Model, Profile, Session, type Stored } from "../src/index.js";
+import { modelFor } from "./models.js";
+import * as vault from "./vault.js";
 
 /** The name that the replay enrols under. */
 export const MADE_UP_NAME = "made-up owner";
 
-const KEPT = "It is kept in this browser, sealed.";
-const NOT_KEPT = "This browser will not keep it: save it to a file before you leave.";
+function readable(bytes: Stored["profile"]): Profile | null {
+  try {
+    return bytes ? Profile.fromBytes(bytes) : null;
+  } catch {
+    return null; // the session reports it as lost
+  }
+}
 
+/** Use it within `vault.exclusively`, and call `catchUp` first, so that no tab acts on what another has replaced. */
 export class Keeper {
+  model: Model;
+  session: Session;
   profile: Profile | null = null;
-  /** So that a reload does not clear a rejection. */
-  snapshot: Uint8Array | null = null;
-  /** Whether leaving the page would lose the profile. */
+  /** Whether the latest change is only in this tab, because the browser would not store it. */
   atRisk = false;
+  /** The latest that the session gave to be stored. */
+  #stored: Stored = {};
+  /** Null while the vault cannot be read. Nothing is written then, since it may hold a profile. */
+  #contents: vault.Contents | null = null;
+  #revision = vault.EMPTY.revision;
+
+  constructor(model: Model) {
+    this.model = model;
+    this.session = this.#open();
+  }
 
   /** The profile, unless it is the replay's. */
   get realProfile(): Profile | null {
     return this.profile?.name === MADE_UP_NAME ? null : this.profile;
   }
 
-  /** Take up what an earlier visit left. */
-  async recall(model: Model): Promise<void> {
-    const [profile, snapshot] = await Promise.all([unseal("profile"), unseal("snapshot")]).catch(() => []);
-    if (!profile) return;
-    try {
-      const found = Profile.fromBytes(profile);
-      model.require(found);
-      [this.profile, this.snapshot] = [found, snapshot];
-      showKept(`The profile of ${found.name} is ready. ${KEPT}`, found);
-    } catch {
-      showKept("This browser keeps a profile that this model cannot use. Enrolling replaces it.", null);
+  /** Take up what an earlier visit or another tab stored. Resolves to whether that is another profile. */
+  async catchUp(): Promise<boolean> {
+    const contents = await vault.read().catch(() => null);
+    this.#contents = contents;
+    if (!contents || contents.revision === this.#revision) return false;
+    const [before, stored] = [String(this.#stored.profile ?? ""), await contents.open()];
+    const profile = readable(stored.profile);
+    if (profile) this.model = await modelFor(this.model, profile);
+    [this.#stored, this.#revision, this.atRisk] = [stored, contents.revision, false];
+    this.session = this.#open();
+    this.profile = this.session.profile;
+    if (this.profile && !stored.state && contents.needsNoState) {
+      this.session = this.#open({});
+      await this.session.importProfile(this.profile);
     }
+    return String(stored.profile ?? "") !== before;
   }
 
-  /** Keep a profile in place of the one before. `news` says where it came from. */
-  async replace(profile: Profile, news: string): Promise<void> {
-    this.snapshot = null;
-    await erase("snapshot").catch(() => undefined); // if storage fails, `update` says so
-    await this.update(profile, news);
+  /** Follow `profile` in place of what is kept. That clears no rejection. */
+  async replace(profile: Profile): Promise<void> {
+    const model = await modelFor(this.model, profile);
+    if (model !== this.model) {
+      this.model = model;
+      this.session = this.#open();
+    }
+    await this.session.importProfile(profile);
   }
 
-  async update(profile: Profile, news: string): Promise<void> {
-    this.profile = profile;
-    this.atRisk = await seal("profile", profile.toBytes()).then(
-      () => false,
-      () => true,
-    );
-    showKept(`${news} ${this.atRisk ? NOT_KEPT : KEPT}`, profile);
+  /** Keep the replay's profile, unless that would replace anything of a person's. */
+  async offer(profile: Profile): Promise<void> {
+    const { problem, progress } = this.session.status;
+    const isFree = !this.realProfile && problem !== "profile lost" && (this.profile || !progress.walkingS);
+    if (profile.name === MADE_UP_NAME && isFree) await this.session.importProfile(profile);
   }
 
-  async keepSnapshot(snapshot: Uint8Array): Promise<void> {
-    this.snapshot = snapshot;
-    if (!this.atRisk) await seal("snapshot", snapshot);
+  #open(stored = this.#stored): Session {
+    return new Session(this.model, { stored, store: (changed) => this.#store(changed) });
   }
 
-  async erase(): Promise<void> {
-    await erase("profile", "snapshot").catch((error) => {
-      if (!this.atRisk) throw error;
-    });
-    [this.profile, this.snapshot, this.atRisk] = [null, null, false];
-    showKept("", null);
+  async #store(changed: Stored): Promise<void> {
+    this.#stored = { ...this.#stored, ...changed };
+    if (changed.profile !== undefined) this.profile = this.session.profile;
+    this.atRisk = !(await this.#write(this.atRisk ? this.#stored : changed));
+    // The old state must not hide a rejection from the next visit, and a missing one rejects.
+    if (this.atRisk && this.session.status.state === "rejected") await this.#write({ state: null });
+  }
+
+  async #write(changed: Stored): Promise<boolean> {
+    if (!this.#contents) return false;
+    try {
+      await vault.write(changed);
+      this.#revision = (await vault.read()).revision;
+      return true;
+    } catch {
+      return false;
+    }
   }
 }

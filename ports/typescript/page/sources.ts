@@ -3,39 +3,27 @@
 import { browserPlatform, fromDeviceMotion, type Sample } from "../src/index.js";
 import { Advice } from "./view.js";
 
-export interface Listener {
-  samples(samples: Sample[]): void;
-  /** Samples stopped, and the clock may have stopped with them. */
-  interrupted(): void;
-  /** No samples have come for a while, or they are coming again. */
-  silent(silent: boolean): void;
-  describe(source: string): void;
-  notify(message: string): void;
-}
-
-export interface Source {
-  readonly madeUp: boolean;
-  /** How much walking to enrol on. */
-  readonly enrolS: number;
-  /** The present, on the samples' clock. */
-  nowS(): number;
-  /** Give samples until `stop` is aborted. */
-  start(listener: Listener, stop: AbortSignal): void;
-  /** The owner has proved who they are, so they have the phone. */
-  confirmed?(): void;
-}
-
+/** How often a source is asked for its samples. */
+export const TICK_MS = 250;
 const SILENCE_MS = 3000;
 
-export function every(periodMs: number, stop: AbortSignal, action: () => void): void {
-  const timer = setInterval(action, periodMs);
-  stop.addEventListener("abort", () => clearInterval(timer));
+export interface Source {
+  /** What it is doing, for the page's header. */
+  readonly label: string;
+  /** Whether no samples have come for a while. */
+  readonly silent: boolean;
+  /** The present, on the samples' clock. */
+  readonly nowS: number;
+  /** Gather samples until `stop` is aborted. */
+  start(stop: AbortSignal): void;
+  /** The samples since the last call. */
+  take(): Sample[];
 }
 
 export class PhoneSensors implements Source {
-  readonly madeUp = false;
-  readonly enrolS = 30;
-  #last = { stampS: performance.now() / 1000, heardMs: performance.now() };
+  label = "This phone's sensors";
+  readonly #samples: Sample[] = [];
+  #heardMs = performance.now();
 
   /** Call this from a tap, or Safari will not ask for permission. */
   static async open(): Promise<PhoneSensors> {
@@ -48,28 +36,33 @@ export class PhoneSensors implements Source {
     return new PhoneSensors();
   }
 
-  nowS(): number {
-    return this.#last.stampS + (performance.now() - this.#last.heardMs) / 1000;
+  get silent(): boolean {
+    return performance.now() - this.#heardMs > SILENCE_MS;
   }
 
-  start(listener: Listener, stop: AbortSignal): void {
+  get nowS(): number {
+    return performance.now() / 1000;
+  }
+
+  start(stop: AbortSignal): void {
     const platform = browserPlatform(navigator);
     const keepScreenOn = () =>
       navigator.wakeLock?.request().then(
         (lock) => (stop.aborted ? lock.release() : stop.addEventListener("abort", () => lock.release())),
-        () => stop.aborted || listener.describe("The screen may lock"),
+        () => Object.assign(this, { label: "The screen may lock" }),
       );
     const onMotion = (event: DeviceMotionEvent) => {
       const sample = fromDeviceMotion(event, platform);
       if (!sample) return;
-      this.#last = { stampS: sample.timeS, heardMs: performance.now() };
-      listener.samples([sample]);
+      this.#samples.push(sample);
+      this.#heardMs = performance.now();
     };
-    const onVisibility = () => (document.hidden ? listener.interrupted() : keepScreenOn());
     addEventListener("devicemotion", onMotion, { signal: stop });
-    document.addEventListener("visibilitychange", onVisibility, { signal: stop });
-    every(500, stop, () => listener.silent(performance.now() - this.#last.heardMs > SILENCE_MS));
-    listener.describe("This phone's sensors");
+    document.addEventListener("visibilitychange", () => document.hidden || keepScreenOn(), { signal: stop });
     keepScreenOn();
+  }
+
+  take(): Sample[] {
+    return this.#samples.splice(0);
   }
 }

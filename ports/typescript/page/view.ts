@@ -1,33 +1,10 @@
 /** What the page shows. Names are only ever set as text. */
 
-import {
-  adviceFor,
-  type Decision,
-  isFault,
-  type Profile,
-  type Progress,
-  type Reason,
-  type State,
-} from "../src/index.js";
+import { isFault, type Profile, type Progress, type Status } from "../src/index.js";
+import { howToClear, percentOf, short, warningOf, why } from "./words.js";
 
 const SCREENS = ["loading", "home", "enrolling", "following"] as const;
 const NOTICE_MS = 12_000;
-const HINTS = { "not walking": "Start walking", "too short": "Keep walking", ready: "Enrolled" };
-const SILENT = "No motion samples are coming. Use a phone, allow this site its motion sensors, and keep the screen on.";
-const ONLY_A_PIN = "Only a PIN clears this; “It's me” stands in for one.";
-const REASONS: { [reason in Reason]?: string } = {
-  match: "The walk matches.",
-  mismatch: "The walk does not match.",
-  grace: "Learning this walk.",
-  denied: "You said that it was not you.",
-  lapsed: "No matching walk for a minute.",
-  rest: "The phone is at rest.",
-  "not walking": "Not walking.",
-  running: "Running, which is not scored.",
-  "unfamiliar carry": "The profile does not know the phone carried like this. Put it back where you enrolled.",
-};
-
-export const sentence = (clause: string): string => clause && `${clause[0].toUpperCase()}${clause.slice(1)}.`;
 
 /** An error whose message was written for the person at the page. */
 export class Advice extends Error {}
@@ -52,9 +29,8 @@ export function showScreen(screen: (typeof SCREENS)[number]): void {
   if (!element(screen).hidden) return;
   for (const id of SCREENS) element(id).hidden = id !== screen;
   element("restart").hidden = screen === "home";
-  if (screen === "home") setText("source", "");
-  showSilence(false);
   notify("");
+  scrollTo(0, 0);
 }
 
 export function showLoadFailure(cause: unknown): void {
@@ -65,51 +41,55 @@ export function showLoadFailure(cause: unknown): void {
   element("retry").className = "button primary";
 }
 
-export function showSilence(silent: boolean): void {
-  element("instead").hidden = !silent;
-  const shown = element("notice").textContent;
-  if (silent && !shown) notify(SILENT, { lasting: true });
-  if (!silent && shown === SILENT) notify("");
+export function showSource(label: string, silent: boolean): void {
+  setText("source", label);
+  element("silent").hidden = !silent;
 }
 
-/** The panel of the kept profile, which is hidden without `text`. */
-export function showKept(text: string, profile: Profile | null): void {
+/** The panel of what the browser keeps, which is hidden without `text`. */
+export function showKept(text: string, profile: Profile | null, canErase: boolean): void {
   setText("kept-text", text);
+  setText("erase", profile ? "Erase the profile" : "Erase it");
   element("kept").hidden = !text;
   element("save").hidden = !profile;
-  element("undo").hidden = !profile?.previous;
+  element("erase").hidden = !canErase;
+  element("undo").hidden = !profile?.canUndo;
 }
 
-export function showProgress({ fraction, reason }: Progress): void {
-  const percent = Math.floor(100 * fraction);
+export function showProgress(progress: Progress): void {
+  const [percent, { reason, unvouchedS }] = [percentOf(progress), progress];
+  const unlike = "This walk is unlike the first one, so it counts only if you say that it is yours.";
   showScreen("enrolling");
   element("ring").setAttribute("aria-valuenow", String(percent));
   element("arc").style.strokeDashoffset = String(100 - percent);
+  element("vouch").hidden = !unvouchedS;
   setText("percent", `${percent}%`);
-  setText("hint", isFault(reason) ? "These samples cannot be used" : HINTS[reason]);
-  setText("advice", sentence(adviceFor(reason)));
+  if (isFault(reason)) setText("hint", "These samples cannot be used");
+  else setText("hint", reason === "not walking" ? "Start walking" : "Keep walking");
+  setText("advice", isFault(reason) ? why(reason) : unvouchedS ? unlike : warningOf(progress));
 }
 
-function showCard(state: State, name: string | null, detail: string): void {
+/** Once samples have `stopped`, the latest reason and trust no longer describe the present. */
+export function showVerdict(
+  { state, name, trust, reason, gyroFault }: Status,
+  isReplay: boolean,
+  stopped: boolean,
+): void {
+  const outlook = state === "accepted" ? "This lapses a minute after the last match." : "Walk for a few seconds.";
+  const sentences = [
+    stopped && "Samples have stopped.",
+    (state === "rejected" || !stopped) && why(reason),
+    state === "rejected" ? howToClear(isReplay) : (stopped || !reason) && outlook,
+    state === "accepted" && !stopped && reason && `Trust ${trust.toFixed(2)}.`,
+    !stopped && gyroFault && "The gyroscope seems faulty, so it is left out.",
+  ];
   showScreen("following");
   element("card").className = state;
-  setText("verdict", { accepted: `Accepted: ${name}`, unknown: "Not sure yet", rejected: "Someone else" }[state]);
-  setText("detail", state === "rejected" ? `${detail} ${ONLY_A_PIN}` : detail);
-}
-
-export function showDecision({ state, name, trust, reason }: Decision): void {
-  const why = REASONS[reason] ?? sentence(adviceFor(reason));
-  showCard(state, name, state === "accepted" ? `${why} Trust ${trust.toFixed(2)}.` : why);
-}
-
-/** A state with no decision of the present behind it. */
-export function showState(state: State, name: string, samplesStopped: boolean): void {
-  const outlook = {
-    accepted: "This lapses a minute after the last match.",
-    unknown: "Walk for a few seconds.",
-    rejected: "",
-  };
-  showCard(state, name, `${samplesStopped ? "Samples have stopped. " : ""}${outlook[state]}`);
+  setText(
+    "verdict",
+    { accepted: `Accepted: ${short(name ?? "")}`, unknown: "Not sure yet", rejected: "Someone else" }[state],
+  );
+  setText("detail", sentences.filter(Boolean).join(" "));
 }
 
 export function download(name: string, data: Uint8Array): void {

@@ -1,6 +1,10 @@
+import type { Enums } from "#core";
+
 /** Base of every error that gaitauth raises on purpose. */
 export class GaitAuthError extends Error {
   override name = "GaitAuthError";
+  /** The core's name for the failure, such as "damaged" or "sealed", for a host that words its own messages. */
+  code: Enums["status"] | null = null;
 }
 
 /** Samples or arguments that cannot be used. */
@@ -8,15 +12,9 @@ export class InputError extends GaitAuthError {
   override name = "InputError";
 }
 
-/** Time ran backwards in a stream, by `behindS`. */
+/** Time ran backwards in a stream. */
 export class ClockError extends InputError {
   override name = "ClockError";
-  readonly behindS: number;
-
-  constructor(message?: string, { behindS = 0, ...options }: ErrorOptions & { behindS?: number } = {}) {
-    super(message, options);
-    this.behindS = behindS;
-  }
 }
 
 export class NotEnoughWalkingError extends InputError {
@@ -28,7 +26,7 @@ export class ImplausibleWalkError extends NotEnoughWalkingError {
   override name = "ImplausibleWalkError";
 }
 
-/** A bundle that is missing, damaged or too new. */
+/** A bundle that is missing, damaged or too new, or an engine that failed. */
 export class ModelError extends GaitAuthError {
   override name = "ModelError";
 }

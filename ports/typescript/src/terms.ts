@@ -1,34 +1,63 @@
-/** The words in which the runtime says what it sees, and why it decides as it does. */
+/** What a host chooses, and what the core tells it. gaitauth.h defines the fields. */
 
-export type Activity = "rest" | "walking" | "running" | "other";
+import type { Enums, Structs } from "#core";
+import { call } from "./core.js";
+import { InputError } from "./errors.js";
+import { callbacks, read } from "./memory.js";
 
-/** Where on the body the phone rides. A carry's position here is its number in graphs and files. */
-export const CARRIES = ["leg", "trunk", "arm"] as const;
-export type Carry = (typeof CARRIES)[number];
+export type State = Enums["state"];
+export type Activity = Enums["activity"];
+export type Carry = NonNullable<Enums["carry"]>;
+export type Reason = NonNullable<Enums["reason"]>;
+export type Needs = Structs["needs"];
+export type Preset = Structs["preset"];
+export type Progress = Structs["progress"];
+export type Policy = { readonly unfamiliar?: Enums["unfamiliar"]; readonly running?: Enums["running"] };
+/** `score` is null if the window gave no evidence. */
+export type Decision = Omit<Structs["decision"], "hasScore" | "score"> &
+  Readonly<{ score: number | null; reason: Reason }>;
 
-const ADVICE = {
-  "wrong unit": "the acceleration is not about 9.8; give it in m/s² with gravity, not in g",
-  "wrong time scale": "the time stamps run far too fast or stand still; give time in seconds",
-  "rate too slow": "samples come at under 18 Hz; ask the sensor for 50 Hz or more",
-  gaps: "the samples keep breaking off; keep the sensors and the app awake",
-  "no gravity": "gravity is missing; give the total acceleration, not the linear or user one",
-  "dead sensor": "an axis of the accelerometer is stuck or gives only noise; check the sensor and the columns",
-  "wrong gyroscope scale": "the gyroscope disagrees with the accelerometer; give it in rad/s, or leave it out",
-  "not a human walk": "the motion is too regular for a person's walk; walk with the phone on you",
-} as const;
+export interface Options {
+  /** "strict", "balanced" or "relaxed", or levels of your own. */
+  readonly preset?: string | Preset;
+  /** "always" scores every window with motion; "saving" scores fewer, and sets `needs`. */
+  readonly power?: "always" | "saving";
+  /** How long an acceptance outlives the last evidence for that person. */
+  readonly lapseS?: number;
+  /** The sources whose `pushEvidence` may raise trust as well as lower it. */
+  readonly trustedSources?: readonly string[];
+  readonly policy?: Policy;
+}
 
-/** The samples are at fault, so no amount of walking will help. */
-export type Fault = keyof typeof ADVICE;
+export const LAPSE_S = 60;
+/** Samples by which one sensor may lead the other: over a minute at 100 Hz. */
+export const BACKLOG = 8192;
 
-/** Why a state is what it is, why a window gave no evidence, or how an enrolment stands. */
-export type Reason =
-  | ("match" | "mismatch" | "other signal")
-  | ("grace" | "denied" | "rejected earlier" | "lapsed")
-  | ("rest" | "not walking" | "running" | "unfamiliar carry" | "saving power")
-  | Fault
-  | ("too short" | "ready");
+export const policyOf = ({ policy }: Options) => ({ unfamiliar: "unknown", running: "unknown", ...policy }) as const;
 
-export const isFault = (reason: Reason | null): reason is Fault => Object.keys(ADVICE).includes(reason ?? "");
+/** As a gaitauth_options. */
+export function optionFields(options: Options): object {
+  const { preset = "balanced", power = "always", lapseS = LAPSE_S } = options;
+  if (power !== "always" && power !== "saving") throw new InputError(`power must be always or saving, not ${power}`);
+  if (!lapseS) throw new InputError(`lapseS must be positive, not ${lapseS}`); // the core would take its default
+  const fields = { ...policyOf(options), powerSaving: power === "saving", lapseS, backlog: BACKLOG };
+  if (typeof preset !== "object") return { ...fields, preset };
+  return { ...fields, ownPreset: { accept: null, ceiling: null, reject: null, bias: null, ...(preset as object) } };
+}
 
 /** A fault's cause and cure; empty for the other reasons. */
-export const adviceFor = (reason: Reason | null): string => (isFault(reason) ? ADVICE[reason] : "");
+export const adviceFor = (reason: Reason | null): string => call("reason_advice", reason) ?? "";
+
+/** Whether the samples are at fault, so that no amount of walking will help. */
+export const isFault = (reason: Reason | null): boolean => adviceFor(reason) !== "";
+
+export const asDecision = ({ hasScore, score, ...rest }: Structs["decision"]) =>
+  ({ ...rest, score: hasScore ? score : null }) as Decision;
+
+/** The decisions that a function gives to the listener that follows `args`. */
+export function decisionsOf(name: "push" | "session_push", ...args: unknown[]): Decision[] {
+  const decisions: Decision[] = [];
+  callbacks.listen = (at) => decisions.push(asDecision(read("decision", at)));
+  call(name, ...args, call("host_listener"), null);
+  return decisions;
+}

@@ -1,13 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  browserPlatform,
-  expoSensors,
-  fromDeviceMotion,
-  InputError,
-  type Platform,
-  reactNativeSensors,
-} from "../src/index.js";
+import { browserPlatform, fromDeviceMotion, InputError, type Platform } from "../src/index.js";
 
 const G = 9.80665;
 
@@ -20,6 +13,7 @@ test("DeviceMotion: Safari's sign is turned, and degrees become radians about x,
   const expected = { timeS: 1.5, acc: [1, 2, 9], gyro: [Math.PI, -Math.PI / 2, Math.PI / 4] };
   assert.deepEqual(fromDeviceMotion(event(1), "android"), expected);
   assert.deepEqual(fromDeviceMotion(event(-1), "ios"), expected);
+  assert.throws(() => fromDeviceMotion(event(1), "web" as Platform), InputError);
 });
 
 test("DeviceMotion: null fields mean no gyroscope, or no sample", () => {
@@ -41,19 +35,4 @@ test("the platform follows the device, not the browser's brand", () => {
   for (const [userAgent, maxTouchPoints, platform] of browsers) {
     assert.equal(browserPlatform({ userAgent, maxTouchPoints }), platform);
   }
-});
-
-test("React Native: the same pose gives the same reading from both libraries on both platforms", () => {
-  const pose = (scale: number, timestamp: number) => ({ x: scale / 2, y: -scale / 4, z: scale, timestamp });
-  for (const reading of [
-    expoSensors.accelerometer(pose(1, 2), "android"),
-    expoSensors.accelerometer(pose(-1, 2), "ios"),
-    expoSensors.gyroscope(pose(G, 2)),
-    reactNativeSensors.accelerometer(pose(G, 2000), "android"),
-    reactNativeSensors.accelerometer(pose(-1, 2000), "ios"),
-    reactNativeSensors.gyroscope(pose(G, 2000)),
-  ]) {
-    assert.deepEqual(reading, { timeS: 2, xyz: [G / 2, -G / 4, G] });
-  }
-  assert.throws(() => expoSensors.accelerometer(pose(1, 2), "web" as Platform), InputError);
 });

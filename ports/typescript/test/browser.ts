@@ -1,355 +1,354 @@
-/** The built page in headless Chromium, at a phone's size. `SCREENSHOTS` names a folder for pictures of it. */
+/** The page, as a person with a phone would use it. */
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { delimiter, join } from "node:path";
-import { after, test } from "node:test";
-import { setTimeout as delay } from "node:timers/promises";
-import { context } from "esbuild";
-import { type BrowserContextOptions, chromium, type Page } from "playwright-core";
-import {
-  Authenticator,
-  Enroller,
-  fromDeviceMotion,
-  identify,
-  type MotionEventLike,
-  Profile,
-  type Sample,
-} from "../src/index.js";
-import { model, profile, vectors, walk } from "./reference.js";
+import { test } from "node:test";
+import { unpack } from "../page/streams.js";
+import { enroll, fromDeviceMotion, identify, type MotionEventLike, Profile, type Sample } from "../src/index.js";
+import { origin, type Tab, visit } from "./chromium.js";
+import { key, model, profile, strangersWalk, walk } from "./reference.js";
 
-const FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
 const IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) Version/17.5 Mobile/15E148 Safari/604.1";
 
-function findChromium(): string {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((each) => join(each, name)),
-  );
-  return process.env.CHROMIUM ?? paths.find(existsSync) ?? assert.fail("no Chromium on PATH: set CHROMIUM to its path");
+const ownersWalk = (seconds: number): Sample[] =>
+  [0, 25, 50].flatMap((shiftS) => walk("owner", shiftS)).filter(({ timeS }) => timeS < seconds);
+const sameBytes = (one: Profile, other: Profile) => assert.deepEqual(one.toBytes(), other.toBytes());
+const percentIn = async (tab: Tab) => Number((await tab.text()).match(/(\d+)%/)?.[1]);
+
+async function following(tab: Tab): Promise<void> {
+  await tab.open(profile("owner"));
+  await tab.start("sensors");
 }
 
-const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
-const server = await context({});
-const origin = `http://127.0.0.1:${(await server.serve({ servedir: "dist/page", host: "127.0.0.1", port: 0 })).port}`;
-after(() => Promise.all([browser.close(), server.dispose()]));
-
-/**
- * Run `story` on a fresh page, which must raise no error and fetch only its own files.
- * The page's clock stands still unless the story runs it, so nothing that is shown expires on a busy machine.
- */
-async function visit(options: BrowserContextOptions, story: (page: Page) => Promise<void>): Promise<void> {
-  const page = await browser.newPage({
-    viewport: { width: 360, height: 700 },
-    isMobile: true,
-    hasTouch: true,
-    ...options,
-  });
-  const faults: string[] = [];
-  page.setDefaultTimeout(60_000);
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => {
-    if (message.type() === "error" && !message.text().includes("status of 503")) faults.push(message.text());
-  });
-  page.on("request", (request) => {
-    if (request.method() !== "GET" || !request.url().includes(origin)) faults.push(request.url());
-  });
-  await page.clock.install({ time: 0 });
-  await page.clock.pauseAt(3_600_000);
-  await page.exposeFunction("askForMotion", () => delay(100, "granted")); // a person takes a while to answer
-  await page.addInitScript("DeviceMotionEvent.requestPermission = () => askForMotion()");
-  await page.goto(origin);
-  await page.waitForSelector("#sensors:enabled");
-  await story(page);
-  assert.deepEqual(faults, []);
-  await page.close();
+async function enrolling(tab: Tab, seconds = 14): Promise<number> {
+  await tab.start("sensors");
+  await tab.walk(ownersWalk(seconds));
+  return percentIn(tab);
 }
 
-async function look(page: Page, name: string): Promise<void> {
-  const width = await page.evaluate(() => document.documentElement.scrollWidth);
-  if (process.env.SCREENSHOTS)
-    await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), animations: "disabled" });
-  assert.equal(width, 360, `${name} must fit the screen`);
-}
+test("on an iPhone's events it enrols, resumes after the tab is closed, accepts the owner and rejects a thief", () =>
+  visit(
+    async (first) => {
+      await first.look("home");
+      await first.start("sensors");
+      await first.shows("hint", "Start walking");
+      await first.walk(ownersWalk(48), -1);
+      await first.look("enrolling");
+      const percent = await percentIn(first);
+      assert.ok(percent > 70);
+      await first.setHidden(true);
+      const tab = await first.closeAndOpen();
+      await tab.shows("kept-text", `Enrolment is paused at ${percent}%`);
+      await tab.look("paused");
+      await tab.start("sensors");
+      await tab.walk(ownersWalk(24), -1);
+      await tab.shows("kept-text", "The profile of owner");
+      await tab.walk(ownersWalk(16), -1);
+      await tab.shows("verdict", "Accepted: owner");
+      assert.equal((await identify(model, await tab.savedProfile(), walk("owner"))).state, "accepted");
+      await tab.look("following");
+      await tab.walk(strangersWalk(30), -1);
+      await tab.shows("verdict", "Someone else");
+      await tab.look("rejected");
+      const records = await tab.records();
+      assert.equal(records.length, 2);
+      assert.ok(records.every(({ extractable, text }) => !extractable && !/GAIT|owner/.test(text)));
+    },
+    { userAgent: IPHONE },
+  ));
 
-const shows = (page: Page, id: string, text: string | RegExp) => page.locator(`#${id}`, { hasText: text }).waitFor();
+test("an enrolment too young to be kept says so, and one that is kept is dropped only after a question", () =>
+  visit(async (tab) => {
+    await enrolling(tab, 6);
+    await tab.reload();
+    await tab.shows("kept-text", "is not kept");
+    const percent = await enrolling(tab);
+    await tab.answer(false, () => tab.tap("restart"));
+    await tab.page.goBack();
+    await tab.shows("kept-text", `paused at ${percent}%`);
+    assert.match(await tab.answer(false, () => tab.choose(profile("owner").toBytes())), /enrolment at \d+%/);
+    await tab.answer(false, () => tab.tap("erase"));
+    await tab.start("replay");
+    await tab.comesToShow("notice", "Enrolled");
+    await tab.tap("restart");
+    await tab.reload();
+    await tab.shows("kept-text", `paused at ${percent}%`);
+    await tab.start("sensors");
+    await tab.answer(true, () => tab.tap("restart"));
+    await tab.reload();
+    assert.ok(await tab.page.isHidden("#kept"));
+  }));
 
-/** Run the page's clock until `id` shows `text`. */
-async function comesToShow(page: Page, id: string, text: string): Promise<void> {
-  for (let tick = 0; tick < 200; tick++) {
-    if (await page.locator(`#${id}`, { hasText: text }).isVisible()) return;
-    await page.clock.runFor(500);
-  }
-  await shows(page, id, text);
-}
+test("a walk outlives a hidden page and is learned once; after a reload the page says that it is lost", () =>
+  visit(async (tab) => {
+    await following(tab);
+    await tab.walk(ownersWalk(20));
+    await tab.reload();
+    await tab.shows("notice", "Your last walk was not learned");
+    await tab.start("sensors");
+    await tab.tap("confirm");
+    await tab.shows("notice", "nothing was learned");
+    await tab.walk(ownersWalk(24));
+    await tab.tap("pin");
+    await tab.shows("kept-text", "is ready");
+    await tab.walk(ownersWalk(24));
+    await tab.setHidden(true);
+    await tab.wait(5);
+    await tab.setHidden(false);
+    await tab.tap("confirm");
+    await tab.shows("notice", "Learned that walk");
+    await tab.tap("confirm");
+    await tab.shows("notice", "learned already");
+    await tab.reload();
+    await tab.shows("kept-text", "learned 1 walk.");
+    assert.doesNotMatch(await tab.text(), /not learned/);
+    await tab.tap("undo");
+    sameBytes(await tab.savedProfile(), profile("owner"));
+  }));
 
-/** Tap a source's button, and wait until the page listens: samples that come sooner are lost. */
-async function start(page: Page, source: "sensors" | "replay"): Promise<void> {
-  await page.tap(`#${source}`);
-  await page.waitForSelector("#home", { state: "hidden" });
-}
+test("tabs share one profile and one state, and what one erases stays erased", () =>
+  visit(async (a) => {
+    // A frozen tab hears nothing from the others, so it must find their changes before it acts.
+    await a.page.addInitScript("BroadcastChannel.prototype.addEventListener = () => {}");
+    await a.reload();
+    const b = await a.another();
+    await b.open(profile("partner"));
+    await a.start("replay");
+    await a.shows("notice", "tried against the profile of partner");
+    await a.comesToShow("verdict", "Someone else");
+    await a.tap("confirm");
+    await a.shows("notice", /never taught|not learned/);
+    await a.tap("restart");
+    await a.isHome();
+    await b.reload();
+    sameBytes(await b.savedProfile(), profile("partner"));
+    assert.doesNotMatch(await b.text(), /is rejected/, "the replay's verdict is its own");
 
-/** `samples` as DeviceMotion gives them: in steps of 0.1, with rotation in degrees. */
-function asEvents(samples: Sample[], sign = 1): MotionEventLike[] {
-  return samples.map(({ timeS, acc, gyro }) => {
-    const [x, y, z] = acc.map((value) => (sign * Math.round(10 * value)) / 10);
-    const [alpha, beta, gamma] = (gyro ?? []).map((value) => Math.round((1800 * value) / Math.PI) / 10);
-    return { timeStamp: 1000 * timeS, accelerationIncludingGravity: { x, y, z }, rotationRate: { alpha, beta, gamma } };
-  });
-}
+    await a.start("sensors");
+    await a.tap("deny");
+    await b.shows("kept-text", "The phone is rejected");
+    await a.walk(walk("partner"));
+    await b.answer(true, () => b.tap("erase"));
+    await a.tap("confirm");
+    await a.shows("notice", "another tab");
+    assert.deepEqual(await a.records(), []);
+    assert.ok(await a.page.isHidden("#kept"));
+  }));
 
-/** Fire events as the browser would, but without the wait between them. */
-const move = (page: Page, events: MotionEventLike[]) =>
-  page.evaluate((json) => {
-    for (const { timeStamp, ...motion } of JSON.parse(json)) {
-      dispatchEvent(
-        Object.defineProperty(new DeviceMotionEvent("devicemotion", motion), "timeStamp", { value: timeStamp }),
-      );
+test("a rejection outlives a reload and a reopened file, and goes in the ways that the page names", () =>
+  visit(async (tab) => {
+    await following(tab);
+    await tab.tap("deny");
+    await tab.shows("detail", "until you tap “It's me” or “PIN”, or erase the profile");
+    const saved = (await tab.savedProfile()).toBytes();
+    await tab.tap("restart");
+    await tab.isHome();
+    await tab.answer(true, () => tab.choose(saved));
+    await tab.reload();
+    await tab.shows("kept-text", "The phone is rejected");
+    await tab.start("sensors");
+    for (const proof of ["confirm", "pin"]) {
+      await tab.shows("verdict", "Someone else");
+      await tab.tap(proof);
+      await tab.shows("verdict", "Accepted");
+      await tab.tap("deny");
     }
-  }, JSON.stringify(events));
-
-/** What the runtime makes of `samples` outside the page, in Android's sign. */
-async function withoutThePage(samples: Sample[]) {
-  const rest = asEvents(samples).flatMap((event) => fromDeviceMotion(event, "android") ?? []);
-  const enroller = new Enroller(model, "owner", { targetS: 30 });
-  while (rest.length && !enroller.progress.done) await enroller.push(rest.splice(0, 1));
-  const enrolled = await enroller.finish();
-  return {
-    enrolled,
-    decisions: await new Authenticator(model, enrolled, { policy: { unfamiliar: "unknown" } }).push(rest),
-  };
-}
-
-async function savedProfile(page: Page): Promise<Profile> {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.tap("#save")]);
-  return Profile.fromBytes(await readFile(await download.path()));
-}
-
-const choose = (page: Page, data: Uint8Array) =>
-  page.setInputFiles("#file", { name: "a.gait", mimeType: "", buffer: Buffer.from(data) });
-
-/** Answer the question that `action` raises, and give its kind. */
-async function answer(page: Page, yes: boolean, action: () => Promise<unknown>): Promise<string> {
-  const asked = page.waitForEvent("dialog").then(async (dialog) => {
-    await (yes ? dialog.accept() : dialog.dismiss());
-    return dialog.type();
-  });
-  return (await Promise.all([asked, action()]))[0];
-}
-
-async function reload(page: Page): Promise<void> {
-  await page.reload();
-  await page.waitForSelector("#sensors:enabled");
-}
-
-/** What IndexedDB holds, as any script of the page's origin could read it. */
-const stored = (page: Page) =>
-  page.evaluate(async () => {
-    const result = <T>(request: IDBRequest<T>) =>
-      new Promise<T>((resolve) => request.addEventListener("success", () => resolve(request.result)));
-    const database = await result(indexedDB.open("gaitauth"));
-    const records = await result(database.transaction("vault").objectStore("vault").getAll());
-    return records.map(({ key, data }) => ({ extractable: key.extractable, text: new TextDecoder().decode(data) }));
-  });
-
-test("on an iPhone's events, the page enrols and decides as the runtime does on Android's", () =>
-  visit({ userAgent: IPHONE }, async (page) => {
-    const walks = [walk("owner"), walk("owner", 25), walk("hand-over", 50)];
-    const { enrolled, decisions } = await withoutThePage(walks.flat());
-    await look(page, "home");
-    await start(page, "sensors");
-    await shows(page, "hint", "Start walking");
-    await move(page, asEvents(walks[0], -1));
-    await page.waitForSelector("#ring:not([aria-valuenow='0'])");
-    await look(page, "enrolling");
-    await move(page, asEvents(walks.slice(1).flat(), -1));
-    await shows(page, "kept-text", "Enrolled");
-    assert.deepEqual(await savedProfile(page), enrolled);
-    const bars = await page.$$eval("rect", (all) => all.map((bar) => bar.classList[0]));
-    assert.deepEqual(
-      bars.slice(-55),
-      decisions.slice(-55).map(({ state }) => state),
-    );
-    await look(page, "following");
-    await page.tap("#deny");
-    await shows(page, "verdict", "Someone else");
-    await page.tap("#confirm");
-    await shows(page, "verdict", "Accepted: owner");
+    assert.match(await tab.answer(true, () => tab.tap("erase")), /also clears the rejection/);
+    await following(tab);
+    await tab.shows("verdict", "Not sure yet");
   }));
 
-test("an enrolment outlives Back, Start over and a reload, sealed, until it is erased", () =>
-  visit({}, async (page) => {
-    await start(page, "sensors");
-    await move(page, asEvents(walk("owner")));
-    await shows(page, "percent", /7\d%/);
-    assert.equal(await answer(page, false, () => page.evaluate(() => location.reload())), "beforeunload");
-    await answer(page, false, () => page.tap("#restart"));
-    await page.goBack();
-    await shows(page, "notice", "Enrolment is paused at 7");
-    await look(page, "paused");
-    await start(page, "sensors");
-    await move(page, asEvents(walk("owner")));
-    await shows(page, "kept-text", "Enrolled");
-    const enrolled = await savedProfile(page);
-    await page.tap("#deny");
-    await shows(page, "verdict", "Someone else");
-    await page.tap("#restart");
-    await page.waitForSelector("#home");
-    await reload(page);
-    await look(page, "kept");
-    assert.deepEqual(await savedProfile(page), enrolled);
-    await start(page, "sensors");
-    await shows(page, "verdict", "Someone else");
-    const records = await stored(page);
-    assert.equal(records.length, 2);
-    assert.ok(records.every(({ extractable, text }) => !extractable && !/GAIT|owner/.test(text)));
-    await answer(page, false, () => page.tap("#erase"));
-    assert.equal((await stored(page)).length, 2);
-    await answer(page, true, () => page.tap("#erase"));
-    await shows(page, "notice", "erased");
-    assert.deepEqual(await stored(page), []);
-    await start(page, "sensors");
-    await shows(page, "percent", /^0%/);
-    await move(page, asEvents(walk("owner")));
-    await shows(page, "percent", /7\d%/);
-    await answer(page, true, () => page.tap("#restart"));
-    await start(page, "sensors");
-    await shows(page, "percent", /^0%/);
+test("without sensors the replay is offered; its theft comes whatever is tapped, and its thief is never learned", () =>
+  visit(
+    async (tab) => {
+      await tab.start("sensors");
+      await tab.comesToShow("silent", "No motion samples");
+      await tab.look("silent");
+      await tab.start("instead");
+      assert.doesNotMatch(await tab.text(), /No motion samples/);
+      await tab.comesToShow("verdict", "Accepted: made-up owner");
+      await tab.tap("confirm");
+      await tab.comesToShow("source", "a stranger walks");
+      await tab.tap("confirm");
+      await tab.shows("notice", "cannot give the owner's fingerprint");
+      await tab.comesToShow("verdict", "Someone else");
+      await tab.look("replay");
+      const before = await tab.savedProfile();
+      for (const message of ["has the phone back", "nothing was learned"]) {
+        await tab.tap("confirm");
+        await tab.shows("notice", message);
+      }
+      sameBytes(await tab.savedProfile(), before);
+      await tab.comesToShow("notice", "The replay is over");
+      await tab.tap("confirm");
+      await tab.shows("notice", "Learned that walk");
+      assert.equal((await identify(model, await tab.savedProfile(), strangersWalk(40))).state, "rejected");
+      await tab.tap("undo");
+      sameBytes(await tab.savedProfile(), before);
+      await tab.tap("restart");
+      await tab.start("sensors");
+      await tab.shows("percent", /^0%/);
+    },
+    { colorScheme: "dark" },
+  ));
+
+test("a still phone with rounded readings is at rest, and an acceptance lapses once samples stop", () =>
+  visit(async (tab) => {
+    await following(tab);
+    const still = (_: unknown, row: number): Sample => ({ timeS: row / 60, acc: [0.1, 0.2, 9.8], gyro: [0, 0, 0] });
+    await tab.walk(Array.from({ length: 600 }, still));
+    await tab.shows("detail", "at rest");
+    await tab.walk(ownersWalk(16));
+    await tab.shows("detail", "Trust");
+    await tab.comesToShow("detail", "Samples have stopped. This lapses");
+    await tab.look("stopped");
+    await tab.page.clock.fastForward(60_000);
+    await tab.shows("verdict", "Not sure yet");
   }));
 
-test("an opened profile is followed, its name stays text, and a hidden page loses its acceptance", () =>
-  visit({}, async (page) => {
-    const { spaceId, prototypes } = profile("owner");
-    await choose(page, new Profile("<i>walker-1</i>", spaceId, prototypes).toBytes());
-    await shows(page, "kept-text", "Opened the profile of <i>walker-1</i>");
-    await choose(page, new Uint8Array(100));
-    await shows(page, "notice", "a.gait: not a gaitauth profile");
-    await answer(page, false, () => choose(page, profile("partner").toBytes()));
-    await start(page, "sensors");
-    await page.tap("#confirm");
-    await shows(page, "verdict", "Accepted: <i>walker-1</i>");
-    await page.evaluate(() =>
-      Object.defineProperty(document, "hidden", { value: true }).dispatchEvent(new Event("visibilitychange")),
-    );
-    await shows(page, "verdict", "Not sure yet");
-    assert.doesNotMatch((await page.textContent("#notice")) ?? "", /confirm again/, "the old notice must go");
+test("advice can be followed on the page, for files and for sensors", () =>
+  visit(async (tab) => {
+    const plain = profile("owner").toBytes();
+    for (const [data, words] of [
+      [profile("owner").toBytes(key), "opens only unsealed files"],
+      [new Uint8Array(100), "a.gait is not a gaitauth profile"],
+      [plain.map((byte, index) => (index === 50 ? ~byte : byte)), "is damaged"],
+      [await readFile("../../tests/compatibility/releases/0.1.0/stored/own-model.gait"), "another model"],
+    ] as const) {
+      await tab.choose(data);
+      await tab.shows("notice", words);
+    }
+    await tab.start("sensors");
+    await tab.walk(walk("at 5 Hz"));
+    await tab.shows("advice", "Turn off battery saving");
+    await tab.look("fault");
+    await tab.tap("restart");
+    await following(tab);
+    await tab.walk(walk("no gravity"));
+    await tab.shows("detail", "Try another browser or phone");
   }));
 
-test("the replay tries an opened profile instead of enrolling, and teaches it nothing", () =>
-  visit({}, async (page) => {
-    await choose(page, profile("partner").toBytes());
-    await shows(page, "kept-text", "Opened");
-    await start(page, "replay");
-    await comesToShow(page, "verdict", "Someone else");
-    await page.tap("#confirm");
-    await shows(page, "notice", "never taught");
-    await comesToShow(page, "verdict", "Someone else");
-    await page.tap("#confirm");
-    await shows(page, "verdict", "Accepted");
-    assert.deepEqual(await savedProfile(page), profile("partner"));
+test("damaged storage gets a message and a way on, and an intact profile stays", () =>
+  visit(async (tab) => {
+    await tab.open(profile("owner"));
+    for (const snapshot of ["damaged", "deleted"]) {
+      await tab.putRecords({ snapshot });
+      await tab.reload();
+      await tab.shows("kept-text", /was damaged, but the profile is whole.*is rejected/);
+      await tab.look("damaged");
+      await tab.start("sensors");
+      await tab.tap("confirm");
+      await tab.shows("verdict", "Accepted");
+      sameBytes(await tab.savedProfile(), profile("owner"));
+    }
+    await tab.putRecords({ profile: "damaged" });
+    await tab.reload();
+    await tab.shows("kept-text", "cannot be used");
+    await tab.answer(false, () => tab.page.tap("#sensors"));
+    assert.equal((await tab.records()).length, 2);
+    await tab.answer(true, () => tab.page.tap("#sensors"));
+    await tab.shows("percent", /^0%/);
   }));
 
-test("without sensors the replay is offered; after It's me the owner walks, and the lesson can be undone", () =>
-  visit({ colorScheme: "dark" }, async (page) => {
-    await start(page, "sensors");
-    await comesToShow(page, "notice", "No motion samples");
-    await look(page, "silent");
-    await page.tap("#instead");
-    await comesToShow(page, "source", "Replay");
-    await comesToShow(page, "verdict", "Accepted: made-up owner");
-    const enrolled = await savedProfile(page);
-    await comesToShow(page, "verdict", "Someone else");
-    await shows(page, "source", "a stranger walks");
-    await page.tap("#confirm");
-    await shows(page, "notice", "confirm again");
-    await comesToShow(page, "source", "owner walks");
-    await comesToShow(page, "notice", "The replay is over");
-    await page.tap("#confirm");
-    await shows(page, "notice", "Learned that walk");
-    await look(page, "replay");
-    const taught = await savedProfile(page);
-    const stranger = walk("hand-over").filter(({ timeS }) => timeS > 17);
-    assert.deepEqual([taught.lessons, (await identify(model, taught, stranger)).name], [1, null]);
-    await page.tap("#undo");
-    await shows(page, "kept-text", "as it was before");
-    assert.deepEqual(await savedProfile(page), enrolled);
+test("a browser that stores nothing says so, and asks before the page is left", () =>
+  visit(async (tab) => {
+    await tab.page.addInitScript("indexedDB.open = () => { throw new DOMException('blocked', 'SecurityError') }");
+    await tab.reload();
+    await following(tab);
+    await tab.shows("kept-text", "will not keep it");
+    assert.equal(await tab.answer(false, () => tab.page.evaluate(() => location.reload())), "beforeunload");
   }));
 
-test("once samples stop, their trust is no longer shown as the present", () =>
-  visit({}, async (page) => {
-    const newestBar = () => page.$eval("rect:last-child", (bar) => Number(bar.getAttribute("x")));
-    await choose(page, profile("owner").toBytes());
-    await shows(page, "kept-text", "Opened");
-    await start(page, "sensors");
-    await move(page, asEvents(walk("owner")));
-    await comesToShow(page, "detail", "Samples have stopped");
-    assert.ok((await newestBar()) < 0.94);
-    await comesToShow(page, "notice", "No motion samples");
-    await look(page, "stopped");
-    await move(page, asEvents(walk("owner", 30)));
-    await shows(page, "detail", "Trust");
-    await page.clock.runFor(500);
-    await page.waitForSelector("#notice:empty", { state: "attached" });
+test("what the page of release 0.1.0 stored opens whole", async () => {
+  const released: Record<string, Record<string, string>> = JSON.parse(await readFile("test/page-0.1.0.json", "utf8"));
+  for (const [moment, records] of Object.entries(released)) {
+    await visit(async (tab) => {
+      await tab.putRecords(records);
+      await tab.reload();
+      const [stored, found] = [Profile.fromBytes(unpack(records.profile)), await tab.savedProfile()];
+      assert.deepEqual({ ...found }, { ...stored });
+      assert.deepEqual(await identify(model, found, walk("owner")), await identify(model, stored, walk("owner")));
+      assert.doesNotMatch(await tab.text(), /damaged/);
+      await tab.start("sensors");
+      await tab.shows("verdict", moment === "rejected" ? "Someone else" : "Not sure yet");
+    });
+  }
+});
+
+test("the page with its model and replay is under 800 kB, and fetches an engine only for a profile of mobile-1", (context) =>
+  visit(async (tab) => {
+    const fetched: string[] = [];
+    tab.page.on("request", (request) => fetched.push(new URL(request.url()).pathname.replace(/\/$/, "/index.html")));
+    await tab.reload();
+    const sizeOf = async () =>
+      (await Promise.all(fetched.map((path) => readFile(`dist/page${path}`)))).reduce(
+        (sum, { length }) => sum + length,
+        0,
+      );
+    context.diagnostic(`${await sizeOf()} bytes to open`);
+    await tab.start("replay");
+    assert.ok((await sizeOf()) < 800_000, `${await sizeOf()} bytes in ${fetched}`);
+    await tab.tap("restart");
+    await tab.open(profile("older"));
+    assert.ok(fetched.some((path) => path.endsWith(".wasm")));
+    await tab.reload();
+    await tab.start("sensors");
+    await tab.walk(ownersWalk(24));
+    await tab.shows("verdict", "Accepted: older");
   }));
 
-test("the page says why a stream cannot be used, when enrolling and when following", () =>
-  visit({}, async (page) => {
-    await start(page, "sensors");
-    await move(page, asEvents(walk("at 5 Hz")));
-    await shows(page, "advice", "Samples come at under 18 Hz");
-    await look(page, "fault");
-    await page.tap("#restart");
-    await choose(page, profile("owner").toBytes());
-    await shows(page, "kept-text", "Opened");
-    await start(page, "sensors");
-    await move(page, asEvents(walk("no gravity")));
-    await shows(page, "detail", "Gravity is missing");
+test("a load that fails or hangs is explained in plain words, and leaves a way on", () =>
+  visit(async (tab) => {
+    await tab.page.route("**/model.pack", (route) => route.fulfill({ status: 503 }), { times: 1 });
+    await tab.page.reload();
+    await tab.shows("loading-title", "could not be loaded");
+    assert.doesNotMatch(await tab.text(), /HTTP|Error|pack/);
+    await tab.look("failed");
+    await tab.page.tap("#retry");
+    await tab.isHome();
+    await tab.page.route("**/walks.json", () => {}, { times: 2 });
+    await tab.tap("replay");
+    await tab.shows("notice", "Fetching");
+    await tab.comesToShow("notice", "Check your connection");
+    await tab.tap("replay");
+    await tab.start("sensors");
+    await tab.wait(16);
+    assert.doesNotMatch(await tab.text(), /Fetching|connection/, "the sensors were asked for last");
   }));
 
-test(
-  "a profile of mobile-1 still opens, and a phone moved to the hand is not rejected",
-  { skip: !vectors.predecessor },
-  () =>
-    visit({}, async (page) => {
-      await choose(page, profile("older").toBytes());
-      await shows(page, "kept-text", "Opened");
-      await start(page, "sensors");
-      await move(page, asEvents(walk("owner")));
-      await shows(page, "verdict", "Accepted: older");
-      await move(page, asEvents(walk("hand", 25)));
-      await shows(page, "verdict", "Not sure yet");
-      await shows(page, "detail", "Put it back");
-      await look(page, "moved");
-    }),
-);
-
-test("a failed load is explained in plain words, and can be tried again", () =>
-  visit({}, async (page) => {
-    await page.route("**/model.onnx", (route) => route.fulfill({ status: 503 }), { times: 1 });
-    await page.route("**/walks.json", (route) => route.fulfill({ status: 503 }), { times: 1 });
-    await page.reload();
-    await shows(page, "loading-title", "could not be loaded");
-    assert.doesNotMatch(await page.innerText("main"), /HTTP|Error|onnx/);
-    await look(page, "failed");
-    await page.tap("#retry");
-    await page.tap("#replay");
-    await shows(page, "notice", "Check your connection");
-    await page.tap("#replay");
-    await page.waitForSelector("#enrolling");
-  }));
+test("Back leaves the page after Start over or a reload, each screen opens at its top, and a long name stays small", () =>
+  visit(
+    async (tab) => {
+      await tab.open(await enroll(model, [walk("owner")], `<i>${"W".repeat(190)}</i>`));
+      await tab.page.evaluate(() => scrollTo(0, 1000));
+      await tab.start("sensors");
+      assert.equal(await tab.page.evaluate(() => scrollY), 0);
+      await tab.tap("pin");
+      await tab.shows("verdict", "Accepted: <i>WWW");
+      await tab.look("long-name");
+      assert.ok(((await tab.page.locator("#verdict").boundingBox())?.height ?? Infinity) < 40);
+      await tab.tap("restart");
+      await tab.isHome();
+      assert.equal(await tab.page.evaluate(() => scrollY), 0);
+      await tab.start("sensors");
+      await tab.reload();
+      await tab.page.goBack();
+      assert.equal(tab.page.url(), "about:blank");
+    },
+    { viewport: { width: 360, height: 480 } },
+  ));
 
 test("a busy port gets one line of advice", () => {
   const { status, stderr } = spawnSync("node", ["page/build.js", "--serve", "--port", new URL(origin).port], {
-    timeout: 60_000,
+    timeout: 120_000,
   });
   assert.equal(status, 1);
   assert.match(stderr.toString(), /^error: that port is in use.*--port 8081\n$/);
 });
 
 test("Chromium's own events, from emulated sensors, come out of the adapter in SI units", () =>
-  visit({}, async (page) => {
+  visit(async ({ page }) => {
     const devtools = await page.context().newCDPSession(page);
     const sensors = { accelerometer: [1, 2, 9.5], "linear-acceleration": [0, 0, 0], gyroscope: [0.5, -1, 2] };
     for (const [name, [x, y, z]] of Object.entries(sensors)) {
