@@ -68,7 +68,7 @@ CASES: dict[str, list[Step]] = {
         _do("confirm"),
         *(
             step
-            for at_s in range(101, 149, 6)
+            for at_s in range(101, 131, 6)
             for step in (_do("restart", at_s), _push("partner", at_s + 1, to_s=5))
         ),
     ],
@@ -80,7 +80,9 @@ CASES: dict[str, list[Step]] = {
         _do("import_profile", profile="partner"),
         _do("restart"),
         _do("confirm", 101, name="owner"),
-        _do("confirm", name="partner"),
+        _do("confirm", name="partner", learn=True),
+        _do("import_profile", profile="owner"),
+        _do("teach"),
     ],
     "a session takes up a profile and a snapshot": [
         _do("open", 100, profiles=["owner", "partner"], snapshot="format 1"),

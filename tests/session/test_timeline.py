@@ -195,12 +195,15 @@ def test_history_is_read_on_after_a_reboot_but_cannot_accept_by_itself():
     assert app.settle().state == "unknown"
 
 
-def test_motion_keeps_the_accelerometer_on_until_it_has_been_looked_at():
+def test_motion_and_use_keep_the_accelerometer_on_for_a_while():
     app = App(power="saving")
     assert app.play(30, "rest").needs.wake_on_motion
     assert not app.wait(500).call("wake").needs.wake_on_motion
     assert not app.play(1, "rest").needs.wake_on_motion
     assert app.play(4, "rest").needs.wake_on_motion
+    app.call("report_use")
+    assert not app.play(10, "rest").needs.wake_on_motion
+    assert app.play(1, "rest").needs.wake_on_motion
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gaitauth.runtime.arguments import finite
-from gaitauth.runtime.decision.identification import steadiness_penalties, window_llrs
+from gaitauth.runtime.decision.identification import window_llrs
 from gaitauth.runtime.decision.scoring import Roster, pooled
 from gaitauth.runtime.envelope import Envelope
 from gaitauth.runtime.errors import (
@@ -20,12 +20,12 @@ from gaitauth.runtime.errors import (
     TwoWalkersWarning,
 )
 from gaitauth.runtime.fields import FieldReader, pack_bytes, pack_text
-from gaitauth.runtime.model.context import ContextTracker
+from gaitauth.runtime.model.context import ContextTracker, SteadinessTracker
 from gaitauth.runtime.model.model import Model, require_model
 from gaitauth.runtime.model.walking import Walking, embed_walking, prototypes_of
 from gaitauth.runtime.profile.enrolment import MIN_ENROLMENT_S, TWO_WALKERS, fault_in, holds_two_walkers
 from gaitauth.runtime.profile.profile import Profile, check_name
-from gaitauth.runtime.profile.prototypes import STRETCH, Prototypes, most_prototypes
+from gaitauth.runtime.profile.prototypes import GYRO, STRETCH, Prototypes, most_prototypes
 from gaitauth.runtime.signal.stream import SampleStream
 from gaitauth.runtime.signal.windows import Window
 from gaitauth.runtime.terms import CARRIES, Carry, Reason
@@ -85,6 +85,7 @@ class Enroller:
         """Accept samples from a clock that has restarted. The walking so far is kept."""
         self._stream = SampleStream(framing=self._model.framing)
         self._tracker = ContextTracker(self._model.framing, self._model.scoring)
+        self._steadiness_tracker, self._steadiness = SteadinessTracker(self._model.framing.window_s), math.nan
         self._last_walking_s = -math.inf
         self._stream_fault: Reason | None = None
         self.resting_windows = 0  # in a row, up to the latest
@@ -234,6 +235,9 @@ class Enroller:
         since_s, self._last_walking_s = window.end_s - self._last_walking_s, window.end_s
         if since_s > WALK_GAP_S and self._walking_s >= MIN_ENROLMENT_S:
             self._end_walk()
+        self._steadiness = self._steadiness_tracker.add(
+            window.end_s, window.has_gyro, walk.embeddings[GYRO, 0]
+        )
         self._windows += 1
         self._hand_windows += walk.carries is not None and CARRIES[walk.carries[0]] is Carry.ARM
         self._gyro_fault = window.gyro_fault or self._gyro_fault
@@ -260,10 +264,11 @@ class Enroller:
         assert self._earlier is not None
         model = self._model
         roster = Roster(model, (Profile(self.name, model.space_id, self._earlier),))
-        if stretch.carries is not None and not roster.knows_carry[stretch.carries[-1], 0]:
+        knows_carry = stretch.carries is None or roster.knows_carry[stretch.carries[-1], 0]
+        if not knows_carry or (model.scoring.steadiness_weight and math.isnan(self._steadiness)):
             return False
-        score = pooled(window_llrs(roster, stretch, steadiness_penalties(model, stretch))).item()
-        return score >= model.calibration.match_llr
+        llrs = window_llrs(roster, stretch, model.scoring.steadiness_penalty(self._steadiness))
+        return pooled(llrs).item() >= model.calibration.match_llr
 
 
 def _as_walk(windows: list[tuple[Walking, float]]) -> Walking:

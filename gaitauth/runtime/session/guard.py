@@ -1,5 +1,6 @@
 """Who holds the phone, given that the host's confirmations may run ahead of the samples."""
 
+import math
 from contextlib import suppress
 
 from gaitauth.runtime.decision.authenticator import Authenticator
@@ -18,6 +19,7 @@ class Guard:
 
     Attributes:
         rejection, rejected_s: Why the phone is rejected, if it is, and since when.
+        used_s: The latest use that was reported.
         proof: The latest confirmation with `learn`, unless a rejection came after it.
         may_accept: False until a sample or a confirmation from after the start. Older history could be passed
             off as recent by setting the date back over a reboot.
@@ -33,7 +35,7 @@ class Guard:
         self.reset_clock(now_s)
 
     def reset_clock(self, now_s: float) -> None:
-        self.rejected_s, self.may_accept = now_s, False
+        self.rejected_s, self.used_s, self.may_accept = now_s, -math.inf, False
         self.proof: Event | None = None
         self.latest: Decision | None = None
         self._last_said: tuple[str | None, float, Reason | None] = None, 0.0, None
@@ -56,7 +58,9 @@ class Guard:
 
     def expect(self, event: Event) -> None:
         """Have `event` wait for the samples."""
-        if event.kind is not Kind.USE:
+        if event.kind is Kind.USE:
+            self.used_s = max(self.used_s, event.time_s)
+        else:
             self.missed_rejection, self.may_accept = None, True
         if event.kind is Kind.PROOF:
             self.proof = event

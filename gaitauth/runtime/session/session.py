@@ -15,6 +15,7 @@ from gaitauth.runtime.decision.authenticator import LAPSE_S, Authenticator
 from gaitauth.runtime.decision.decision import Decision
 from gaitauth.runtime.decision.policy import Policy
 from gaitauth.runtime.decision.power import SLEEP_AFTER_WINDOWS, Needs
+from gaitauth.runtime.decision.running import SNATCH_S
 from gaitauth.runtime.decision.trust import State
 from gaitauth.runtime.errors import InputError, ProfileError
 from gaitauth.runtime.model.calibration import Preset
@@ -252,7 +253,8 @@ class Session:
         if guard.auth:
             auth.restore(guard.auth.snapshot())
         guard.follow(auth)
-        self._problem, guard.proof, guard.has_learned = None, None, True
+        guard.reset_clock(self._timeline.now_s)
+        self._problem, guard.has_learned = None, True
 
     def erase(self) -> None:
         """Forget everything, a rejection too, so ask for a strong proof first. Delete what is stored as well."""
@@ -467,8 +469,10 @@ class Session:
             needs = Needs(not rests, rests, framing.hop_s)
         else:
             needs = auth.needs if auth else Needs(False, False, framing.hop_s)
-        is_waking = woke_s is None or self._timeline.last_s < woke_s + framing.window_s + framing.hop_s
-        return replace(needs, wake_on_motion=False) if is_waking else needs
+        # A motion interrupt comes too late to see a snatch begin, so stay on for that long after a use too.
+        watched_s = math.inf if woke_s is None else max(woke_s, self._guard.used_s + SNATCH_S)
+        may_sleep = self._timeline.last_s >= watched_s + framing.window_s + framing.hop_s
+        return needs if may_sleep else replace(needs, wake_on_motion=False)
 
     # Enrolling
 

@@ -261,9 +261,7 @@ gaitauth_status gaitauth_report_use(gaitauth_authenticator *auth, double time_s)
 }
 
 void ga_teach(gaitauth_authenticator *auth, size_t person, const ga_prototypes *lesson) {
-    bool is_newer = !ga_same_space(&auth->profiles[person].current, lesson);
-    ga_profile_teach(&auth->profiles[person], is_newer ? NULL : lesson, is_newer ? lesson : NULL,
-                     GA_STRETCHES_TO_MOVE);
+    ga_profile_teach(&auth->profiles[person], lesson, NULL, GA_STRETCHES_TO_MOVE);
     ga_roster_take(&auth->roster, auth->profiles);
 }
 

@@ -40,7 +40,7 @@ struct gaitauth_authenticator {
 /* GA_NOBODY if no profile has that name. */
 size_t ga_find_person(const gaitauth_authenticator *auth, gaitauth_bytes name);
 
-/* Teaches a walk that the newest model has summarised, as gaitauth_learn does. */
+/* `lesson` is in the space of that person's profile. */
 void ga_teach(gaitauth_authenticator *auth, size_t person, const ga_prototypes *lesson);
 
 /* judge.c */

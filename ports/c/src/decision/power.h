@@ -5,6 +5,8 @@
 
 #include "../signal/sample.h"
 
+enum { GA_SLEEP_AFTER_WINDOWS = 24 };
+
 typedef struct {
     int to_skip, misses, since_walking, since_motion;
 } ga_saver;

@@ -1,7 +1,8 @@
 #include "agenda.h"
 
-#define USE_STEP_S 5.0 /* uses this close together stand for all between them, as a snatch looks back 10 s   \
-                        */
+#define USE_STEP_S                                                                                           \
+    5.0 /* uses this close together stand for all between them, as a snatch looks back 10 s                  \
+         */
 
 void ga_agenda_add(ga_agenda *agenda, ga_event event) {
     if (agenda->count >= 2) {

@@ -40,7 +40,7 @@ void ga_follow_clock(gaitauth_session *session, gaitauth_now before, bool may_ha
         ga_timeline_restart(timeline);
     }
     if (session->enroller) {
-        double run_s = wall_run_s >= 0 ? ga_max(steady_run_s, wall_run_s) : GA_NEVER_S;
+        double run_s = wall_run_s >= 0 ? ga_max(steady_run_s, wall_run_s) : GA_MAX_TIME_S;
         session->start_s = ga_min(session->start_s, now_s);
         session->deadline_s += now_s - ga_time_at(timeline, before) - run_s;
         gaitauth_enroller_reset_clock(session->enroller);

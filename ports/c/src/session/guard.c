@@ -5,7 +5,7 @@ static void say(ga_guard *guard, const char *name, double trust, gaitauth_reason
 }
 
 void ga_guard_reset_clock(ga_guard *guard, double now_s) {
-    guard->rejected_s = now_s, guard->may_accept = false;
+    guard->rejected_s = now_s, guard->used_s = -GA_INFINITY, guard->may_accept = false;
     guard->proof = (ga_event){0};
     guard->latest = (gaitauth_decision){.activity = GAITAUTH_ACTIVITY_OTHER, .carry = GAITAUTH_CARRY_NONE};
     say(guard, NULL, 0, GAITAUTH_REASON_NONE);
@@ -34,6 +34,7 @@ void ga_guard_standing(const ga_guard *guard, double now_s, gaitauth_session_sta
 
 void ga_guard_expect(ga_guard *guard, ga_event event) {
     if (event.kind != GA_USE) guard->missed_rejection = GAITAUTH_REASON_NONE, guard->may_accept = true;
+    if (event.kind == GA_USE) guard->used_s = ga_max(guard->used_s, event.time_s);
     if (event.kind == GA_PROOF) guard->proof = event;
     ga_agenda_add(&guard->agenda, event);
 }

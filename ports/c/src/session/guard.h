@@ -9,7 +9,7 @@
 typedef struct {
     gaitauth_authenticator *auth;
     gaitauth_reason rejection, missed_rejection;
-    double rejected_s;
+    double rejected_s, used_s;
     gaitauth_counters counters;
     ga_agenda agenda;
     ga_event

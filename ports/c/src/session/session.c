@@ -2,12 +2,11 @@
 #include "session.h"
 
 #define LESSON_S 20.0
-#define PATIENCE_S 300.0 /* beyond its target, for a lesson to finish or an enrolment to get its first walk  \
-                          */
+#define PATIENCE_S                                                                                           \
+    300.0 /* beyond its target, for a lesson to finish or an enrolment to get its first walk                 \
+           */
 #define PROOF_LASTS_S 60.0 /* for gaitauth_session_teach */
 #define STALE_S 10.0       /* a confirmation that the samples have passed by this much is ignored */
-
-enum { SLEEP_AFTER_WINDOWS = 24 };
 
 static const gaitauth_session_options DEFAULTS = {0};
 
@@ -43,8 +42,11 @@ static bool lay_out(ga_arena *arena, const gaitauth_model *model, size_t people,
                     const gaitauth_options *options, gaitauth_session **session) {
     *session = GA_TAKE(arena, gaitauth_session, 1);
     gaitauth_buffer auth = memory_in(arena, gaitauth_authenticator_size(model, people ? people : 1, options));
-    gaitauth_buffer enroller = memory_in(
-        arena, gaitauth_enroller_size(model, &(gaitauth_enroller_options){.backlog = options->backlog}));
+    gaitauth_enroller_options for_enroller = {.backlog = options->backlog};
+    size_t most = gaitauth_enroller_size(model, &for_enroller);
+    for (size_t i = 0; model && i < model->predecessor_count; i++)
+        ga_reserve(&most, gaitauth_enroller_size(model->predecessors[i], &for_enroller));
+    gaitauth_buffer enroller = memory_in(arena, most);
     if (*session) (*session)->auth_memory = auth, (*session)->enroller_memory = enroller;
     return auth.capacity && enroller.capacity;
 }
@@ -102,10 +104,18 @@ gaitauth_status ga_open_authenticator(gaitauth_session *session, const gaitauth_
                                        &session->guard.auth);
 }
 
+/* A lesson is embedded by the model that scores its profile, which may be a predecessor. */
 gaitauth_status ga_open_enroller(gaitauth_session *session, const char *name, double target_s) {
+    const gaitauth_authenticator *auth = session->guard.auth;
+    const gaitauth_model *model = session->model;
+    if (auth) {
+        size_t person = ga_find_person(auth, ga_bytes_of(name));
+        if (person == GA_NOBODY) return GAITAUTH_UNKNOWN_NAME;
+        GA_TRY(ga_model_of(session->model, &auth->profiles[person].current, &model));
+    }
     gaitauth_enroller_options options = {name, target_s, session->options.backlog};
-    return gaitauth_enroller_open(session->enroller_memory.data, session->enroller_memory.capacity,
-                                  session->model, &options, &session->enroller);
+    return gaitauth_enroller_open(session->enroller_memory.data, session->enroller_memory.capacity, model,
+                                  &options, &session->enroller);
 }
 
 void ga_lock_out(gaitauth_session *session, gaitauth_problem problem) {
@@ -118,12 +128,14 @@ static gaitauth_needs needs_of(const gaitauth_session *session) {
     gaitauth_needs needs = {.max_latency_s = GA_HOP_S};
     if (session->enroller) {
         needs.wake_on_motion =
-            session->options.power_saving && session->enroller->resting_windows >= SLEEP_AFTER_WINDOWS;
+            session->options.power_saving && session->enroller->resting_windows >= GA_SLEEP_AFTER_WINDOWS;
         needs.gyroscope = !needs.wake_on_motion;
     } else if (session->guard.auth) {
         needs = gaitauth_needs_now(session->guard.auth);
     }
-    needs.wake_on_motion &= ga_last_s(&session->timeline) >= session->woke_s + GA_WINDOW_S + GA_HOP_S;
+    /* A motion interrupt comes too late to see a snatch begin, so stay on for that long after a use too. */
+    double watched_s = ga_max(session->woke_s, session->guard.used_s + GA_SNATCH_S);
+    needs.wake_on_motion &= ga_last_s(&session->timeline) >= watched_s + GA_WINDOW_S + GA_HOP_S;
     return needs;
 }
 
@@ -315,14 +327,14 @@ gaitauth_status gaitauth_session_import(gaitauth_session *session, gaitauth_byte
     /* The new authenticator takes the old one's memory, so its doubt waits in the enroller's. */
     gaitauth_buffer snapshot = session->enroller_memory;
     bool has_snapshot = guard->auth && gaitauth_snapshot(guard->auth, &snapshot) == GAITAUTH_OK;
-    guard->auth = NULL, guard->last_said.name = NULL, guard->proof = (ga_event){0};
+    guard->auth = NULL;
+    ga_guard_reset_clock(guard, ga_now_s(&session->timeline));
     gaitauth_status status = ga_open_authenticator(session, &profile, 1);
     if (status) { /* the profile is whole, but too large for its model: the stored ones still stand */
         ga_lock_out(session, GAITAUTH_PROBLEM_PROFILE_LOST);
         return status;
     }
     if (has_snapshot) gaitauth_restore(guard->auth, (gaitauth_bytes){snapshot.data, snapshot.size});
-    gaitauth_reset_clock(guard->auth);
     ga_guard_pass_on(guard);
     guard->has_learned = true, session->problem = GAITAUTH_PROBLEM_NONE;
     return GAITAUTH_OK;

@@ -3,7 +3,7 @@
 #ifndef GA_SESSION_H
 #define GA_SESSION_H
 
-#include "../profile/enroller.h"
+#include "enroller.h"
 #include "guard.h"
 #include "timeline.h"
 
@@ -19,7 +19,7 @@ struct gaitauth_session {
     const gaitauth_model *model;
     gaitauth_options options; /* whose pointers are to the next two */
     gaitauth_preset own_preset;
-    char preset[16];
+    char preset[GA_MAX_PRESET_NAME + 1];
     gaitauth_buffer auth_memory, enroller_memory;
 
     ga_timeline timeline;

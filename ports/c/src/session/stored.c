@@ -151,9 +151,7 @@ static void take_up(gaitauth_session *session, const stored_state *state) {
         guard->rejection = GAITAUTH_REASON_REJECTED_EARLIER, guard->rejected_s = state->rejected_s;
 
     bool is_lesson = state->snapshot.size;
-    bool can_go_on =
-        is_lesson ? guard->auth && ga_find_person(guard->auth, state->name) != GA_NOBODY : !guard->auth;
-    if (!ga_is_name(state->name) || !can_go_on) return;
+    if (!ga_is_name(state->name) || is_lesson != (guard->auth != NULL)) return;
     char name[GAITAUTH_MAX_NAME_BYTES + 1];
     ga_copy_text(name, state->name);
     if (ga_open_enroller(session, name, state->target_s) ||
@@ -175,7 +173,6 @@ void ga_load(gaitauth_session *session, const gaitauth_stored *stored) {
     } else if (gaitauth_restore(guard->auth, snapshot)) {
         ga_lock_out(session, GAITAUTH_PROBLEM_STATE_LOST);
     } else {
-        gaitauth_reset_clock(guard->auth);
         if (gaitauth_latest(guard->auth).state == GAITAUTH_REJECTED)
             guard->rejection = GAITAUTH_REASON_REJECTED_EARLIER;
         ga_guard_pass_on(guard);

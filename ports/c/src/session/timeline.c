@@ -1,6 +1,5 @@
 #include "timeline.h"
 
-#define MAX_READING 1e6f
 #define MAX_LEAD_S 0.25
 #define BATCHING_S 3.0 /* how late any host's samples may be */
 #define BURST_S 0.5
@@ -12,7 +11,7 @@
 
 bool ga_check_now(gaitauth_now *now) {
     if (now->wall_s == 0) now->wall_s = now->steady_s;
-    return ga_abs(now->steady_s) < GA_NEVER_S && ga_abs(now->wall_s) < GA_NEVER_S;
+    return ga_abs(now->steady_s) < GA_MAX_TIME_S && ga_abs(now->wall_s) < GA_MAX_TIME_S;
 }
 
 static ga_track track_from(double start_s, double offset_s) {
@@ -85,8 +84,8 @@ bool ga_align(ga_timeline *timeline, const gaitauth_samples *samples) {
 static bool is_sound(const gaitauth_samples *samples, size_t index) {
     bool sound = true;
     for (size_t i = 3 * index; i < 3 * index + 3; i++)
-        sound &= (!samples->acc || ga_abs(samples->acc[i]) < MAX_READING) &&
-                 (!samples->gyro || ga_abs(samples->gyro[i]) < MAX_READING);
+        sound &= (!samples->acc || ga_abs(samples->acc[i]) < GA_MAX_READING) &&
+                 (!samples->gyro || ga_abs(samples->gyro[i]) < GA_MAX_READING);
     return sound;
 }
 

@@ -3,9 +3,7 @@
 #ifndef GA_TIMELINE_H
 #define GA_TIMELINE_H
 
-#include "../base/maths.h"
-
-#define GA_NEVER_S 1e11 /* later than any clock in seconds */
+#include "../signal/stream.h"
 
 enum { GA_ACCELEROMETER, GA_GYROSCOPE, GA_SENSORS };
 

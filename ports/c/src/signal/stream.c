@@ -1,7 +1,5 @@
 #include "stream.h"
 
-#define MAX_READING 1e6f    /* beyond any sensor; keeps squares finite */
-#define MAX_TIME_S 1e11     /* seconds since 1970 fit; milliseconds since 1970 do not */
 #define GYRO_WAIT_S 2.0     /* how far the gyroscope may trail before the accelerometer goes on alone */
 #define GYRO_BACKLOG_S 60.0 /* how far it may lead before its oldest readings are dropped */
 #define TICK_SAMPLES 256u
@@ -33,7 +31,7 @@ void ga_stream_restart(ga_stream *stream, double last_s) {
 static bool are_readings(const float *values, size_t count) {
     bool usable = true;
     for (size_t i = 0; values && i < GA_AXES * count; i++)
-        usable &= values[i] < MAX_READING && values[i] > -MAX_READING;
+        usable &= values[i] < GA_MAX_READING && values[i] > -GA_MAX_READING;
     return usable;
 }
 
@@ -44,7 +42,7 @@ gaitauth_status ga_stream_check(const ga_stream *stream, const gaitauth_samples 
     if (!times || (samples->apart ? !samples->acc == !samples->gyro : !samples->acc))
         return GAITAUTH_BAD_ARGUMENT;
     for (size_t i = 0; i < samples->count; i++)
-        if (!(ga_abs(times[i]) < MAX_TIME_S)) return GAITAUTH_BAD_SAMPLES;
+        if (!(ga_abs(times[i]) < GA_MAX_TIME_S)) return GAITAUTH_BAD_SAMPLES;
     for (size_t i = 1; i < samples->count; i++)
         if ((*behind_s = times[i - 1] - times[i]) > 0) return GAITAUTH_CLOCK_ERROR;
     if (!are_readings(samples->acc, samples->count) || !are_readings(samples->gyro, samples->count))

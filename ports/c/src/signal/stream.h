@@ -6,6 +6,9 @@
 #include "pairing.h"
 #include "windows.h"
 
+#define GA_MAX_READING 1e6f /* beyond any sensor; keeps squares finite */
+#define GA_MAX_TIME_S 1e11  /* seconds since 1970 fit; milliseconds since 1970 do not */
+
 typedef void (*ga_window_sink)(void *context, const ga_window *window);
 
 typedef struct {

@@ -4,11 +4,11 @@
 #include "enroller.h"
 
 #include "../base/envelope.h"
+#include "../decision/scoring.h"
 
 #define TARGET_S 60.0
 #define WALK_GAP_S 20.0 /* a longer pause ends a walk */
 #define VOUCH_WITHIN_S 60.0
-#define SAME_WALK_COSINE 0.6
 #define IN_HAND "the phone was in the hand, where a walk says little; enrol with it in a pocket"
 #define GYROSCOPE_LEFT_OUT "a faulty gyroscope was left out, so the accelerometer is used alone"
 
@@ -16,13 +16,18 @@ enum { FORMAT = 1 };
 
 static const gaitauth_enroller_options DEFAULTS = {0};
 
+/* The other half of a profile's room is for lessons. */
+static size_t most_prototypes(const gaitauth_model *model) {
+    return ga_most_prototypes(model->size) / 2;
+}
+
 static ga_prototypes whole_set_in(ga_arena *arena, const gaitauth_model *model) {
-    return ga_prototypes_in(arena, model->size, ga_most_prototypes(model->size));
+    return ga_prototypes_in(arena, model->size, most_prototypes(model));
 }
 
 /* A file of one set: its rows, and generous room for the name and every other field. */
 static size_t file_room(const gaitauth_model *model) {
-    return ga_most_prototypes(model->size) * (GA_MODES * model->size + 16) + 2 * GAITAUTH_MAX_NAME_BYTES;
+    return most_prototypes(model) * (GA_MODES * model->size + 16) + 2 * GAITAUTH_MAX_NAME_BYTES;
 }
 
 static gaitauth_enroller *lay_out(ga_arena *arena, const gaitauth_model *model, size_t backlog) {
@@ -55,7 +60,7 @@ static void drop_unchecked(gaitauth_enroller *self) {
 static void resume(gaitauth_enroller *self, double earlier_s) {
     self->earlier_s = earlier_s;
     self->is_first_walk = earlier_s < GA_MIN_ENROLMENT_S;
-    self->implausible = GAITAUTH_REASON_NONE;
+    self->implausible = self->last_fault = GAITAUTH_REASON_NONE;
     begin_part(self, self->is_first_walk);
     drop_unchecked(self);
     gaitauth_enroller_reset_clock(self);
@@ -116,18 +121,26 @@ static ga_prototypes prototypes(const gaitauth_enroller *self, size_t tail, ga_a
     const gaitauth_model *model = self->observer.model;
     *arena = ga_arena_in(self->observer.room);
     ga_prototypes all = whole_set_in(arena, model);
-    if (!self->part_counts || !(tail || self->part.walking_s > 0)) return self->earlier;
-    ga_arena rest = *arena;
-    ga_summary whole = ga_summary_continued(&self->part, &rest);
-    for (size_t i = 0; i < tail; i++) ga_summary_add(&whole, &self->unchecked[i], self->added_s[i]);
-    ga_prototypes latest = ga_summarise(&whole, &rest);
-    ga_condense(&self->earlier, &latest, ga_most_prototypes(model->size), &all);
+    if (self->part_counts && (tail || self->part.walking_s > 0)) {
+        ga_arena rest = *arena;
+        ga_summary whole = ga_summary_continued(&self->part, &rest);
+        for (size_t i = 0; i < tail; i++) ga_summary_add(&whole, &self->unchecked[i], self->added_s[i]);
+        ga_prototypes latest = ga_summarise(&whole, &rest);
+        ga_condense(&self->earlier, &latest, most_prototypes(model), &all);
+    } else {
+        ga_copy_prototypes(&self->earlier, &all);
+    }
+    /* A faulty gyroscope was so for some seconds before that was noticed. */
+    for (size_t i = 0; self->gyro_fault && i < all.count; i++) {
+        memcpy(ga_row(&all, i, GA_GYRO), ga_row(&all, i, GA_PLAIN), all.size);
+        all.each[i].with_gyro = false;
+    }
     return all;
 }
 
 static void end_part(gaitauth_enroller *self, size_t tail, bool next_counts) {
     ga_prototypes all = prototypes(self, tail, &(ga_arena){0});
-    if (all.rows != self->earlier.rows) ga_copy_prototypes(&all, &self->earlier);
+    ga_copy_prototypes(&all, &self->earlier);
     self->earlier_s = walking_s(self, tail);
     self->earlier_has_two_walkers = holds_two_walkers(self);
     begin_part(self, next_counts);
@@ -139,19 +152,24 @@ static void end_walk(gaitauth_enroller *self) {
     self->is_first_walk = false;
 }
 
+/* Whether it is in a known carry, and scores enough against the earlier walking to name its walker. */
 static bool stretch_fits(const gaitauth_enroller *self) {
-    size_t size = self->earlier.size;
-    float mean[GA_MAX_EMBEDDING] = {0};
-    for (size_t window = 0; window < GA_STRETCH; window++)
-        for (size_t i = 0; i < size; i++) mean[i] += self->unchecked[window].plain[i];
-    ga_normalise(mean, size);
-    for (size_t i = 0; i < self->earlier.count; i++)
-        if (ga_cosine(mean, ga_row(&self->earlier, i, GA_PLAIN), size) >= SAME_WALK_COSINE) return true;
-    return false;
+    const gaitauth_model *model = self->observer.model;
+    ga_scorer scorer = ga_scorer_of_set(model, &self->earlier);
+    ga_context latest = self->unchecked[GA_STRETCH - 1].context;
+    if (!scorer.knows_carry[latest.carry] ||
+        (model->scoring.steadiness_weight != 0 && !ga_finite(latest.steadiness)))
+        return false;
+    double scores[GA_STRETCH], penalty = ga_steadiness_penalty(&model->scoring, latest.steadiness);
+    for (size_t i = 0; i < GA_STRETCH; i++)
+        scores[i] = ga_fit_of(&scorer, &self->unchecked[i], penalty).score;
+    return ga_mean_of_highest(scores, GA_STRETCH, GA_STRETCH / 2) >= model->match_llr;
 }
 
 static void check_stretch(gaitauth_enroller *self) {
-    self->implausible = ga_fault_in(&self->unchecked_traits);
+    /* A faulty sensor's stretches pass now and then, so the first to pass after a fault is left out too. */
+    gaitauth_reason fault = ga_fault_in(&self->unchecked_traits);
+    self->implausible = fault ? fault : self->last_fault, self->last_fault = fault;
     if (!self->implausible) {
         bool counts = self->is_first_walk || stretch_fits(self);
         if (counts != self->part_counts || self->part.walking_s >= GA_MAX_WALK_S) end_part(self, 0, counts);

@@ -2,11 +2,11 @@
 #ifndef GA_ENROLLER_H
 #define GA_ENROLLER_H
 
+#include "../profile/plausibility.h"
+#include "../profile/profile.h"
+#include "../profile/summary.h"
+#include "../profile/walkers.h"
 #include "../signal/stream.h"
-#include "plausibility.h"
-#include "profile.h"
-#include "summary.h"
-#include "walkers.h"
 
 struct gaitauth_enroller {
     char name[GAITAUTH_MAX_NAME_BYTES + 1];
@@ -14,7 +14,8 @@ struct gaitauth_enroller {
     ga_stream *stream;
     ga_observer observer;
     gaitauth_reason stream_fault, gyro_fault;
-    gaitauth_reason implausible; /* of the last stretch that was checked */
+    gaitauth_reason last_fault;  /* of the last stretch that was checked */
+    gaitauth_reason implausible; /* of that one or the one before */
     uint32_t windows, hand_windows;
     uint32_t resting_windows; /* in a row, up to the latest */
     bool is_first_walk;
