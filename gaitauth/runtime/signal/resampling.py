@@ -83,13 +83,13 @@ class Resampler:
             yield from self._extend(time_s[start:end], values[start:end])
 
     def _extend(self, times: np.ndarray, values: np.ndarray) -> Iterator[Block | Stall]:
-        if len(self._times) and times[0] - self._times[-1] <= MAX_STEP_S:
+        if len(self._times) and times.item(0) - self._times.item(-1) <= MAX_STEP_S:
             times, values = np.concatenate((self._times, times)), np.concatenate((self._values, values))
         else:
             if len(self._times):
                 yield from self._note_gap(float(times[0]))
             self._origin_s, self._blocks_done = float(times[0]), 0
-        last_s = float(times[-1]) + _TOLERANCE_S
+        last_s = times.item(-1) + _TOLERANCE_S
         while True:
             start_s = self._origin_s + self._blocks_done * self._framing.hop_s
             first = max(int(times.searchsorted(start_s - MARGIN_S + _TOLERANCE_S)) - 1, 0)

@@ -85,9 +85,8 @@ class SampleStream:
         if not (max(self.last_s, -MAX_TIME_S) < time_s.item(0) and time_s.item(-1) < MAX_TIME_S):
             return None
         steps, values = time_s[1:] - time_s[:-1], stacked(acc, gyro)
-        sizes = np.abs(values)
-        # argmin and argmax stop at a NaN, and cost a third of min and max.
-        if not (steps.item(steps.argmin()) > 0 and sizes.item(sizes.argmax()) < MAX_READING):
+        # argmin stops at a NaN, and costs a third of min. The sum of squares bounds every reading.
+        if not (steps.item(steps.argmin()) > 0 and np.vdot(values, values) < MAX_READING**2):
             return None
         self.chunk_start_s, self.last_s = time_s.item(0), time_s.item(-1)
         return self._with_stalls(self._windows(time_s, values, steps.item(steps.argmax())), time_s)
