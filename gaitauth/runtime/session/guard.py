@@ -7,6 +7,7 @@ from gaitauth.runtime.decision.authenticator import Authenticator
 from gaitauth.runtime.decision.decision import Decision
 from gaitauth.runtime.decision.trust import State
 from gaitauth.runtime.errors import ProfileError
+from gaitauth.runtime.profile.profile import Profile
 from gaitauth.runtime.session.agenda import Agenda, Event, Kind
 from gaitauth.runtime.session.status import Counters
 from gaitauth.runtime.terms import Reason
@@ -33,6 +34,10 @@ class Guard:
         self.counters, self.agenda, self._lapse_s = Counters(), Agenda(), lapse_s
         self.has_changed = self.has_learned = False
         self.reset_clock(now_s)
+
+    @property
+    def profiles(self) -> list[Profile]:
+        return self.auth.profiles if self.auth else []
 
     def reset_clock(self, now_s: float) -> None:
         self.rejected_s, self.used_s, self.may_accept = now_s, -math.inf, False
@@ -117,5 +122,4 @@ class Guard:
 
     @property
     def doubt(self) -> float:
-        auth = self.auth
-        return auth.doubt if auth else 0.0
+        return self.auth.doubt if self.auth else 0.0

@@ -266,7 +266,7 @@ typedef struct gaitauth_envelope {
 
 #define GAITAUTH_ENVELOPE_BYTES 44 /* what wrapping adds to a body */
 
-/* Takes a profile or a snapshot, and checks its checksum. The body points into `file`. */
+/* Takes a profile, a snapshot or a session's state, and checks its checksum. The body points into `file`. */
 gaitauth_status gaitauth_unwrap(gaitauth_bytes file, gaitauth_envelope *envelope);
 gaitauth_status gaitauth_wrap(const gaitauth_envelope *envelope, gaitauth_buffer *file);
 
@@ -532,7 +532,7 @@ typedef enum gaitauth_problem {
     GAITAUTH_PROBLEM_NONE,
     GAITAUTH_PROBLEM_STATE_LOST,   /* damaged or missing: the phone is rejected, and the profile kept */
     GAITAUTH_PROBLEM_PROFILE_LOST, /* unusable or missing: the phone is rejected, and nobody is enrolled */
-    GAITAUTH_PROBLEM_TIMED_OUT,    /* an enrolment or a lesson got no walk within five minutes */
+    GAITAUTH_PROBLEM_TIMED_OUT,    /* an enrolment or a lesson got too little walking in time */
     GAITAUTH_PROBLEM_DATE_CHANGED  /* under `wall_stamps`: the phone is rejected */
 } gaitauth_problem;
 
@@ -594,7 +594,7 @@ gaitauth_status gaitauth_session_push(gaitauth_session *session, gaitauth_now no
  */
 gaitauth_status gaitauth_session_caught_up(gaitauth_session *session, gaitauth_now now, double time_s);
 
-/* Motion woke the sensors. `needs` keeps the accelerometer on until the next decision. */
+/* Motion woke the sensors. `needs` keeps the accelerometer on until a new window has been seen. */
 void gaitauth_session_wake(gaitauth_session *session);
 
 /* As gaitauth_push_evidence, at the present time. */
@@ -615,9 +615,10 @@ gaitauth_status gaitauth_session_report_use(gaitauth_session *session, gaitauth_
 /* The owner says "that was not me". It also drops waiting confirms, and a lesson under way. */
 gaitauth_status gaitauth_session_deny(gaitauth_session *session, gaitauth_now now);
 
-/* Makes a profile of `name` (NULL: "owner") from the walking after now, and then follows it. The first walk
- * must begin within five minutes. Later ones count if they fit it, or are vouched for. `target_s` is 15 to
- * 600, or 0 for 60. It starts an enrolment under way afresh, and clears no rejection. */
+/* Makes a profile of `name` (NULL: "owner") from the walking after now, and then follows it. It gives up
+ * unless it has 15 s within `target_s` and five minutes. Later walks count if they fit the first, or are
+ * vouched for. `target_s` is 15 to 600, or 0 for 60. It starts an enrolment under way afresh, and clears no
+ * rejection. */
 gaitauth_status gaitauth_session_enroll(gaitauth_session *session, gaitauth_now now, const char *name,
                                         double target_s);
 
@@ -634,7 +635,8 @@ void gaitauth_session_cancel(gaitauth_session *session);
 /* Takes back the last lesson of `name` (NULL: the first profile's). */
 gaitauth_status gaitauth_session_undo(gaitauth_session *session, const char *name);
 
-/* Follows `profile` in place of an enrolment, or of the profiles so far. It clears no rejection. */
+/* Follows `profile` in place of an enrolment, or of the profiles so far. It ends an acceptance, and clears no
+ * rejection. */
 gaitauth_status gaitauth_session_import(gaitauth_session *session, gaitauth_bytes profile);
 
 /* Forgets everything, a rejection too, so ask for a strong proof first. Delete what is stored as well. */
