@@ -6,9 +6,8 @@ python -m benchmarks.simulator DATA --write   # puts both in place; without --wr
 import re
 import sys
 import time
-import tracemalloc
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,38 +22,39 @@ from firmware_sim.scenario.gaze import GazeTracker
 from firmware_sim.scenario.participants import Participants, gather_participants
 from firmware_sim.scenario.script import Scenario, make_scenario, read_scenario
 from firmware_sim.scenario.sources import Walker, from_first_steps
-from firmware_sim.simulation import Simulation, Tick
-from gaitauth import State
+from firmware_sim.simulation import Simulation
+from gaitauth import Reason, State
+from gaitauth.datasets.dataset import Activity
 from gaitauth.datasets.loading import load_dataset
 from gaitauth.datasets.splits import Role, role_of
 from gaitauth.evaluation.protocols.experiment import enrol_all
-from gaitauth.evaluation.reporting.page import markdown_table
+from gaitauth.evaluation.reporting.page import markdown_table, percent
 from gaitauth.gaze import GazeRecogniser, GazeTrial
 from gaitauth.gaze.protocols import assign_folds
 from gaitauth.gaze.study import read_studies
 
 DOCS = Path(__file__).parents[1] / "docs"
 THIEVES_PER_OWNER = 2
-HOURS = 3  # of the day, whose hours are alike
+HOURS = 2  # of the day, whose hours are alike
+ANDROIDS = ("flagship", "midrange", "budget")
 SLOW_WAKE_S = 10
-SNATCHED = (("owner", "walk", 30), ("thief", "walk", 60))
-PICKED_UP = (("owner", "walk", 20), ("owner", "rest", 90), ("thief", "walk", 60))
+RUNS_A_WEEK, USES_A_RUN = 3, 2  # assumed: to start a timer, and at one pause
 SEATED = [("owner", "walk", 20), ("owner", "look", 30), ("thief", "look", 60)]
 THROUGHOUT = {"at_s": 0, "for_s": 30}
 NOW_AND_THEN = {"at_s": 6, "every_s": 10}
-FAULTS: dict[str, list[dict[str, Any]]] = {
-    "none": [],
-    "drop-out of 2 s": [{"kind": "dropout", "for_s": 2, **NOW_AND_THEN}],
-    "duplicates": [{"kind": "duplicates", **THROUGHOUT}],
-    "batches 3 s late": [{"kind": "late", "for_s": 3, **NOW_AND_THEN}],
-    "suspension of 6 s": [{"kind": "suspend", "for_s": 6, **NOW_AND_THEN}],
-    "clock jumps back an hour": [{"kind": "clock_jump", "by_s": -3600, **NOW_AND_THEN}],
-    "restart of 1 s": [{"kind": "restart", "for_s": 1, **NOW_AND_THEN}],
-    "accelerometer stuck": [{"kind": "stuck", "sensor": "accelerometer", **THROUGHOUT}],
-    "gyroscope stuck": [{"kind": "stuck", "sensor": "gyroscope", **THROUGHOUT}],
-    "accelerometer saturated": [{"kind": "saturated", "sensor": "accelerometer", **THROUGHOUT}],
-    "gyroscope saturated": [{"kind": "saturated", "sensor": "gyroscope", **THROUGHOUT}],
+FAULTS: dict[str, dict[str, Any]] = {
+    "drop-outs": {"kind": "dropout", "for_s": 2, **NOW_AND_THEN},
+    "duplicates": {"kind": "duplicates", **THROUGHOUT},
+    "late batches": {"kind": "late", "for_s": 3, **NOW_AND_THEN},
+    "suspensions": {"kind": "suspend", "for_s": 6, **NOW_AND_THEN},
+    "clock jumps": {"kind": "clock_jump", "by_s": -3600, **NOW_AND_THEN},
+    "a stuck accelerometer": {"kind": "stuck", "sensor": "accelerometer", **THROUGHOUT},
+    "a stuck gyroscope": {"kind": "stuck", "sensor": "gyroscope", **THROUGHOUT},
+    "a saturated accelerometer": {"kind": "saturated", "sensor": "accelerometer", **THROUGHOUT},
+    "a saturated gyroscope": {"kind": "saturated", "sensor": "gyroscope", **THROUGHOUT},
 }
+
+Steps = Iterable[tuple[Any, ...]]  # who, does, and then for_s and screen
 
 
 class Subjects:
@@ -77,11 +77,19 @@ class Subjects:
         walks: dict[str, Walker] = {"owner": self.walks[owner], "thief": self.walks[thief]}
         return Participants(self.model, walks, {"owner": self.profiles[owner]}, **more)
 
+    def thefts(self, steps: Steps, **phone: Any) -> list[Summary]:
+        played = scenario(steps, **phone)
+        return [Simulation(played, self.participants(*pair)).run() for pair in self.pairs]
 
-def scenario(steps: Iterable[tuple[str, str, float | None]], **settings: Any) -> Scenario:
+    def owners(self, steps: Steps, **phone: Any) -> list[Summary]:
+        played = scenario(steps, **phone)
+        return [Simulation(played, self.participants(owner, owner)).run() for owner in self.walks]
+
+
+def scenario(steps: Steps, **settings: Any) -> Scenario:
     """For participants made by `Subjects`, who bring the walks that the names here stand for."""
     people = {who: {"walk": who, "loop": True, "enrolled": who == "owner"} for who in ("owner", "thief")}
-    played = [{"who": who, "does": does, "for_s": for_s} for who, does, for_s in steps]
+    played = [dict(zip(("who", "does", "for_s", "screen"), step, strict=False)) for step in steps]
     return make_scenario({"people": people, "step": played, "device": "flagship", **settings})
 
 
@@ -97,130 +105,112 @@ def delays_s(played: Scenario, groups: Iterable[Participants]) -> np.ndarray:
 
 
 def power(subjects: Subjects) -> Iterator[str]:
-    owner, hops = subjects.pairs[0][0], 3600 / subjects.model.framing.hop_s
-    steps = [(step.who, step.does, step.for_s) for step in read_scenario("day").step]
-    held_mb: dict[int, float] = {}
-
-    def weigh(tick: Tick) -> None:
-        if tick.events and tick.events[-1].kind == "step" and tick.time_s % 3600 == 0:
-            held_mb[round(tick.time_s / 3600)] = tracemalloc.get_traced_memory()[0] / 1e6
-
-    def day(mode: str, hours: int) -> Simulation:
-        return Simulation(
-            scenario(steps, power=mode, repeat=hours, pin_after_s=5), subjects.participants(owner, owner)
-        )
-
-    runs = {"always": day("always", 1).run()}
-    tracemalloc.start()
-    runs["saving"] = day("saving", HOURS).run([weigh])
-    tracemalloc.stop()
-    yield "### Power"
-    yield (
-        f"The `day` scenario, whose hours are alike, with person {owner}'s walk in a loop and synthetic rest and "
-        f"handling: {HOURS} hours of `saving`, and 1 of `always`. One inference per hop would be {hops:,.0f} an hour."
+    owner, steps = (
+        subjects.pairs[0][0],
+        [(step.who, step.does, step.for_s) for step in read_scenario("day").step],
     )
-    yield markdown_table(
-        [
-            "Per hour",
-            "Inferences",
-            "Times fewer than one per hop",
-            "Wake-ups",
-            "Accelerometer",
-            "Gyroscope",
-            "Battery a day",
-        ],
-        (
-            [
-                f"`{mode}`",
-                f"{run.per_hour.inferences:,.0f}",
-                f"{hops / run.per_hour.inferences:.1f}",
-                f"{run.per_hour.wakeups:,.0f}",
-                f"{run.per_hour.accelerometer_s:,.0f} s",
-                f"{run.per_hour.gyroscope_s:,.0f} s",
-                f"{run.battery_per_day:.2%} ({run.mean_mw:.2f} mW)",
-            ]
-            for mode, run in runs.items()
-        ),
-    )
-    yield (
-        f"The battery figures rest on the assumed costs above. Python and numpy held {held_mb[1]:.2f} MB for the "
-        f"run after 1 hour, and {held_mb[HOURS - 1]:.2f} MB after {HOURS - 1} (by `tracemalloc`)."
-    )
-
-
-def delay(subjects: Subjects) -> Iterator[str]:
-    @cache
-    def hand_overs(steps: tuple[tuple[str, str, int], ...], mode: str, wake_after_s: int) -> np.ndarray:
-        played = scenario(steps, power=mode, wake_after_s=wake_after_s)
-        return delays_s(played, (subjects.participants(*pair) for pair in subjects.pairs))
-
     rows = []
-    for words, steps, wake_after_s in (
-        ("taken in mid-walk", SNATCHED, 0),
-        ("picked up after 90 s of rest", PICKED_UP, 0),
-        (f"the same, with `wake_after_s = {SLOW_WAKE_S}`", PICKED_UP, SLOW_WAKE_S),
-    ):
-        both_s = np.array([hand_overs(steps, "always", 0), hand_overs(steps, "saving", wake_after_s)])
-        both_s = both_s[:, ~np.isnan(both_s).any(axis=0)]
-        always_s, saving_s = np.median(both_s, axis=1)
-        caught = " / ".join(map(str, (both_s <= 30).sum(axis=1)))
-        rows.append(
-            [
-                words,
-                both_s.shape[1],
-                f"{always_s:.1f} s",
-                f"{saving_s:.1f} s",
-                f"{saving_s - always_s:+.1f} s",
-                caught,
-            ]
+    for device, mode in (*((device, "saving") for device in ANDROIDS), ("midrange", "always")):
+        day = scenario(steps, device=device, power=mode, repeat=HOURS, pin_after_s=5)
+        run = Simulation(day, subjects.participants(owner, owner)).run()
+        usage = run.per_hour
+        counts = (f"{24 * usage.inferences:,.0f}", f"{24 * usage.awake_s / 60:,.0f}")
+        rows.append([f"`{device}`, `{mode}`", *counts, f"{run.battery_per_day:.2%}"])
+    yield "### Power"
+    yield "`day` with a real walk, the screen always off, and the default costs:"
+    yield markdown_table(["A day", "Inferences", "Minutes awake", "Battery"], rows)
+
+
+def unlocks(subjects: Subjects) -> Iterator[str]:
+    """The iPhone is opened at once, and once the history holds the whole walk."""
+    rows = []
+    for device, wait_s in (*((device, 0) for device in ANDROIDS), ("iphone", 0), ("iphone", 180)):
+        phone = {"device": device, "power": "saving", "wake_after_s": SLOW_WAKE_S}
+
+        def steps(who: str, wait_s: int = wait_s) -> Steps:
+            waiting = [(who, "rest", wait_s)] if wait_s else []
+            return [("owner", "rest", 60), (who, "walk", 40), *waiting, (who, "unlock")]
+
+        found = (
+            [run.verdicts.owner_unlocks for run in subjects.owners(steps("owner"), **phone)],
+            [run.verdicts.stranger_unlocks for run in subjects.thefts(steps("thief"), **phone)],
         )
-    yield "### Time to reject"
-    yield (
-        f"Each owner loses the phone to the next {THIEVES_PER_OWNER} people by id: {len(subjects.pairs)} thefts, less "
-        "any whose owner was rejected first. Times are medians, and include the wait for a batch."
-    )
+        states = (State.ACCEPTED, State.REJECTED)
+        counts = [sum(each[state] for each in side) for side in found for state in states]
+        rows.append([f"`{device}`" + (f", {wait_s // 60} minutes later" if wait_s else ""), *counts])
+    yield "### At an unlock"
+    yield f"The phone sleeps, is carried for 40 s, and is unlocked (`saving`, `wake_after_s = {SLOW_WAKE_S}`):"
+    owners, thieves = f"Of {len(subjects.walks)} owners", f"Of {len(subjects.pairs)} thieves"
     yield markdown_table(
-        ["The phone is", "Thefts", "`always`", "`saving`", "Added", "Caught in 30 s (`always` / `saving`)"],
-        rows,
+        ["Device", f"{owners}, accepted", "rejected", f"{thieves}, accepted", "rejected"], rows
+    )
+
+
+def snatches(subjects: Subjects) -> Iterator[str]:
+    profile = next(iter(subjects.profiles.values()))
+    jogs = {
+        (name, take.person): take.recording.between(span.start_s, span.end_s)
+        for name in ("motionsense", "wisdm")
+        for take in load_dataset(name, subjects.data).takes
+        for span in take.spans
+        if take.device == "phone" and span.activity is Activity.JOGGING
+    }
+
+    def is_snatched(played: Scenario, participants: Participants) -> bool:
+        reasons = (tick.status.reason for tick in Simulation(played, participants).ticks)
+        return Reason.SNATCHED in reasons
+
+    def snatched_joggers(wait_s: float) -> int:
+        steps = [("owner", "unlock"), ("owner", "handle", 5), ("owner", "handle", wait_s, False)]
+        played = scenario([*steps, ("thief", "walk", 15)], device="midrange", power="saving")
+        return sum(
+            is_snatched(
+                played, Participants(subjects.model, {"owner": jog, "thief": jog}, {"owner": profile})
+            )
+            for jog in jogs.values()
+        )
+
+    in_use = scenario([("owner", "unlock"), ("owner", "walk", 120, True)], device="midrange", power="saving")
+    walkers = sum(is_snatched(in_use, subjects.participants(owner, owner)) for owner in subjects.walks)
+    soon, later = snatched_joggers(1), snatched_joggers(15)
+    weekly = RUNS_A_WEEK * USES_A_RUN * soon / len(jogs)
+    yield "### Snatches"
+    yield (
+        f"Of {len(jogs)} joggers (MotionSense and WISDM, which trained the model), {soon} are rejected if they set off "
+        f"1 s after use, and {later} after 15 s. So an owner who runs {RUNS_A_WEEK} times a week, and sets off "
+        f"straight from the screen {USES_A_RUN} times a run, meets about {weekly:.0f} rejections a week. "
+        f"Of {len(subjects.walks)} owners who walk for 2 minutes during use, {walkers} meet one."
     )
 
 
 def faults(subjects: Subjects) -> Iterator[str]:
-    rows = []
-    for name, chosen in FAULTS.items():
-        by_thief, by_owner = (scenario([(who, "walk", 30)], fault=chosen) for who in ("thief", "owner"))
-        thieves = [
-            until_rejected(Simulation(by_thief, subjects.participants(*pair))) for pair in subjects.pairs
-        ]
-        owners = [
-            until_rejected(Simulation(by_owner, subjects.participants(owner, owner)))
-            for owner in subjects.walks
-        ]
-        rows.append(
-            [
-                name,
-                sum(run.verdicts.false_acceptances > 0 for run in thieves),
-                sum(run.final_state is State.REJECTED for run in thieves),
-                sum(run.verdicts.first_accepted_s is not None for run in owners),
-                sum(run.final_state is State.REJECTED for run in owners),
-            ]
+    def outcomes(*chosen: dict[str, Any]) -> tuple[int, int, int]:
+        thieves = subjects.thefts([("thief", "walk", 30)], fault=chosen)
+        owners = subjects.owners([("owner", "walk", 30)], fault=chosen)
+        return (
+            sum(run.verdicts.false_acceptances > 0 for run in thieves),
+            sum(run.final_state is State.REJECTED for run in thieves),
+            sum(run.final_state is State.REJECTED for run in owners),
         )
+
+    sound, killed = outcomes(), outcomes({"kind": "restart", "at_s": 5, "every_s": 5})
+    broken = {name: outcomes(fault) for name, fault in FAULTS.items()}
+    print(sound, killed, broken, file=sys.stderr)
+    accepted, _, rejected = np.max([sound, killed, *broken.values()], axis=0)
     yield "### Under faults"
     yield (
-        f"{len(subjects.pairs)} impostors and {len(subjects.walks)} owners each walk for 30 s from a cold start. A "
-        "drop-out, late batch, suspension, jump or restart comes every 10 s; the other faults last throughout."
-    )
-    yield markdown_table(
-        ["Fault", "Impostors ever accepted", "Impostors rejected", "Owners ever accepted", "Owners rejected"],
-        rows,
+        f"In 30 s on `flagship`, {sound[1]} of {len(subjects.pairs)} thieves are rejected, and {killed[1]} if they "
+        f"kill the app every 5 s. Under the worst of {len(FAULTS)} other faults, {accepted} thieves are accepted, and "
+        f"{rejected} of {len(subjects.walks)} owners rejected."
     )
 
 
 def sensors(subjects: Subjects) -> Iterator[str]:
-    rows = list(sweep.sweep(subjects.model, subjects.dataset, sweep.conditions()))
+    conditions = sweep.conditions([25, 20], [1], [0.2, 0.4], [])
+    rows = list(sweep.sweep(subjects.model, subjects.dataset, conditions))
     yield "### Against rate, noise and loss"
-    yield f"`gaitauth sweep --data DATA`: {rows[0].probes} probes of 10 s, with 95% intervals from resampling people."
-    yield markdown_table(sweep.HEADER, (row.cells() for row in rows))
+    rates = ", ".join(f"{percent(row.eer)} ({row.condition})" for row in rows)
+    yield f"On {rows[0].probes} probes of 10 s, `gaitauth sweep` gives equal error rates of {rates}."
 
 
 def gaze(subjects: Subjects) -> Iterator[str]:
@@ -247,31 +237,20 @@ def gaze(subjects: Subjects) -> Iterator[str]:
     thefts_s = after_s[~np.isnan(after_s)]
     yield "### Taken while the owner sits"
     yield (
-        "**The pairing is artificial**: BB-MAS walkers are given the gaze of GazeCom viewers, from the session they "
-        f"enrolled in. Each of {len(owners)} owners walks for 20 s and looks for 30 s; then one of {len(thieves)} "
-        f"viewers unknown to the recogniser looks for 60 s. The owner was rejected in {np.isnan(after_s).sum()} of "
-        f"{len(after_s)} runs. In the other {len(thefts_s)}, gaze rejected {np.isfinite(thefts_s).sum()} thieves, and "
-        f"the median time to reject was {np.median(thefts_s):.0f} s. On another day gaze mostly fails: see "
-        "[gaze](gaze.md)."
+        "With GazeCom viewers' same-day gaze, artificially paired with these walkers, 30 s of looking rejected the "
+        f"owner in {np.isnan(after_s).sum()} of {len(after_s)} runs. A minute then rejected "
+        f"{np.isfinite(thefts_s).sum()} thieves, after a median of {np.median(thefts_s):.0f} s."
     )
 
 
 def draw(model: gaitauth.Model, path: Path) -> None:
-    """With synthetic walkers, so that the repository holds nobody's walk."""
-    steps = [
-        {"who": "owner", "does": "walk", "for_s": 20},
-        {"who": "owner", "does": "walk", "carry": "hand", "for_s": 20},
-        {"who": "owner", "does": "walk", "for_s": 20},
-        {"who": "thief", "does": "walk", "for_s": 32},
-        {"who": "owner", "does": "pin"},
-        {"who": "owner", "does": "walk", "for_s": 13},
-    ]
-    played = read_scenario("theft", step=steps, title="The phone notices that someone else is carrying it")
+    """The demo's, whose walkers are synthetic, so that the repository holds nobody's walk."""
+    played = read_scenario("theft")
     play(Simulation(played, gather_participants(played, model)), Outputs(plot=path))
 
 
 PARTS: dict[str, Callable[[Subjects], Iterator[str]]] = {
-    part.__name__: part for part in (delay, power, faults, sensors, gaze)
+    part.__name__: part for part in (power, unlocks, snatches, faults, sensors, gaze)
 }
 
 

@@ -153,9 +153,8 @@ class Simulation:
         return self._tick(batches)
 
     def _settle(self) -> Belief:
-        """The accelerometer stays on while the phone is in use, so that a snatch is seen from its first step."""
-        status, in_use = self._host.settle(), self._hub.screen_is_on
-        self._hub.request(replace(status.needs, wake_on_motion=False) if in_use else status.needs)
+        status = self._host.settle()
+        self._hub.request(status.needs)
         return Belief(status.state, status.name, status.trust, status.reason)
 
     def _tick(self, batches: list[Batch] | None = None, *, by_hand: bool = False) -> Tick:

@@ -64,7 +64,7 @@ class EventLog:
 def play(simulation: Simulation, outputs: Outputs) -> Summary:
     if outputs.junit and not simulation.scenario.expect.limits:
         raise InputError("a JUnit report needs something to check: give an [expect] table, or --expect")
-    console, trace = outputs.console, Trace(simulation.duration_s)
+    console, trace = outputs.console, Trace(simulation.scenes)
     watchers: list[Watcher] = [trace] if outputs.plot else []
     with ExitStack() as stack:
         log = None

@@ -103,7 +103,8 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         f"Per hour: {usage.inferences:,.0f} inferences, {usage.wakeups:,.0f} wake-ups, {usage.awake_s:,.0f} s awake, "
         f"accelerometer {usage.accelerometer_s:,.0f} s, gyroscope {usage.gyroscope_s:,.0f} s."
     )
-    yield f"At assumed costs: {summary.mean_mw:.2f} mW, {summary.battery_per_day:.2%} of the battery a day."
+    share, mean_mw = summary.battery_per_day, summary.mean_mw
+    yield f"A whole day like this takes {share:.2%} of the battery ({mean_mw:.2f} mW, at assumed costs)."
     if dropped := summary.events.get("batch_dropped"):
         yield f"The host dropped {dropped:,} of the sensors' batches."
     if summary.overflowed_samples:

@@ -23,7 +23,8 @@ from ..scenario.script import Action
 from ..scenario.world import Scene
 from ..simulation import Simulation
 from .summary import Summary
-from .trace import Trace
+from .terminal import clock
+from .trace import TimeScale, Trace
 
 Span = tuple[float, float, str, str]  # start, end, label, colour
 
@@ -40,6 +41,7 @@ _DOING = {
 }
 _MARK_NAMES = {"biometric": "unlock", "pin": "PIN", "login": "login", "deny": "denied", "learned": "learns"}
 _LETTERS_ACROSS = 118  # of the labels' font, over the whole time axis
+_TICK_SHARE = 0.075  # of the width, for a time of day
 _MAX_ANNOTATED = 12
 _STYLE = {
     "axes.edgecolor": "#d3d9df",
@@ -90,20 +92,20 @@ def _figure(simulation: Simulation, trace: Trace, summary: Summary) -> Figure:
         axes.set_ylabel(name, rotation=0, ha="right", va="center", labelpad=8)
         axes.tick_params(bottom=name == "Verdict")
     figure.align_ylabels()
-    _time_axis(rows["Verdict"], summary.duration_s)
+    _time_axis(rows["Verdict"], trace.scale, summary.duration_s)
     _heading(rows["Truth"], summary)
 
     scenes = [scene for scene in simulation.scenes if scene.does.takes_time]
-    _strip(rows["Truth"], _carriers(scenes))
+    _strip(rows["Truth"], trace.scale, _carriers(scenes))
     _motion(rows["Motion\nm/s²"], trace, scenes)
     _trust(rows["Trust"], trace, summary.duration_s)
     _marks(rows["Trust"], trace, simulation)
-    _strip(rows["Verdict"], _state_spans(trace, summary))
+    _strip(rows["Verdict"], trace.scale, _state_spans(trace, summary))
     if "Faults" in rows:
         _faults(rows["Faults"], simulation)
     if "Gaze" in rows:
         _gaze(rows["Gaze"], trace)
-    _thefts(rows["Trust"], list(rows.values())[1:-1], summary)
+    _thefts(rows["Trust"], list(rows.values())[1:-1], trace.scale, summary)
     return figure
 
 
@@ -115,7 +117,17 @@ def _heading(axes: Axes, summary: Summary) -> None:
     axes.annotate("\n".join(notes), (0, 1), (0, 8), color=FAINT, size=9, **place)
 
 
-def _time_axis(axes: Axes, duration_s: float) -> None:
+def _time_axis(axes: Axes, scale: TimeScale, duration_s: float) -> None:
+    if len(scale.resumes_s):
+        axes.set_xscale("function", functions=(scale.share, scale.time_s))
+        ticks_s = [0.0]
+        for time_s in scale.resumes_s:
+            if scale.share(time_s) > scale.share(ticks_s[-1]) + _TICK_SHARE:
+                ticks_s.append(time_s)
+        axes.set_xticks(ticks_s, map(clock, ticks_s))
+        axes.set_xlabel("Long rests are shortened.", color=FAINT, size=9)
+        axes.set_xlim(0, duration_s)
+        return
     unit, unit_s = ("h", 3600) if duration_s > 4 * 3600 else ("min", 60) if duration_s > 600 else ("s", 1)
     first, second = MaxNLocator(10, steps=[1, 2, 3, 5, 10]).tick_values(0, duration_s / unit_s)[:2]
     axes.xaxis.set_major_locator(MultipleLocator((second - first) * unit_s))
@@ -145,17 +157,18 @@ def _state_spans(trace: Trace, summary: Summary) -> Iterable[Span]:
         yield start_s, end_s, state, STATE_COLOURS[state]
 
 
-def _strip(axes: Axes, spans: Iterable[Span]) -> None:
+def _strip(axes: Axes, scale: TimeScale, spans: Iterable[Span]) -> None:
     """Coloured bars, each with its label if that fits."""
-    spans, letter_s = list(spans), axes.get_xlim()[1] / _LETTERS_ACROSS
+    spans = list(spans)
     bars = [(start_s, end_s - start_s) for start_s, end_s, _, _ in spans]
     axes.broken_barh(
         bars, (0, 1), facecolors=[span[3] for span in spans], edgecolor="white", lw=len(spans) < 50
     )
     for start_s, end_s, label, _ in spans:
-        if end_s - start_s > (len(label) + 1.5) * letter_s:
+        start, end = scale.share([start_s, end_s])
+        if end - start > (len(label) + 1.5) / _LETTERS_ACROSS:
             axes.text(
-                (start_s + end_s) / 2,
+                scale.time_s((start + end) / 2),
                 0.47,
                 label,
                 ha="center",
@@ -175,7 +188,8 @@ def _as_strip(axes: Axes) -> None:
 def _motion(axes: Axes, trace: Trace, scenes: list[Scene]) -> None:
     came = ~np.isnan(trace.low_ms2)
     time_s, size_ms2 = trace.time_s[came].repeat(2), np.c_[trace.low_ms2, trace.high_ms2][came].ravel()
-    size_ms2[np.diff(time_s, prepend=0) > MAX_STEP_S + 2 * trace.bin_s] = np.nan  # no line across a gap
+    longest_s = MAX_STEP_S + 2 * trace.bin_s[came].repeat(2)
+    size_ms2[np.diff(time_s, prepend=0) > longest_s] = np.nan  # no line across a gap
     scene_of = np.searchsorted([scene.start_s for scene in scenes], time_s, side="right") - 1
     enrolled = np.array([scene.enrolled for scene in scenes])[scene_of]
     for own, colour in ((enrolled, OWNER), (~enrolled, STRANGER)):
@@ -187,7 +201,9 @@ def _motion(axes: Axes, trace: Trace, scenes: list[Scene]) -> None:
 def _trust(axes: Axes, trace: Trace, duration_s: float) -> None:
     known = ~np.isnan(trace.trust)
     time_s, trust = np.r_[trace.time_s[known], duration_s], np.r_[trace.trust[known], 0.0]
-    changes = np.searchsorted([start_s for start_s, _ in trace.states], time_s + trace.bin_s) - 1
+    changes = (
+        np.searchsorted([start_s for start_s, _ in trace.states], time_s + np.r_[trace.bin_s[known], 1]) - 1
+    )
     states = np.array([state for _, state in trace.states])[changes]
     for state, colour in STATE_COLOURS.items():
         axes.stairs(np.where(states == state, trust, 0)[:-1], time_s, fill=True, color=colour, alpha=0.2)
@@ -203,7 +219,7 @@ def _marks(axes: Axes, trace: Trace, simulation: Simulation) -> None:
         axes.plot(time_s, 1.31, "v", color=colour, markersize=6, clip_on=False)
         if len(moments) <= _MAX_ANNOTATED:
             words = ", ".join(dict.fromkeys(_MARK_NAMES[kind] for _, kind, _ in same))
-            side = "right" if time_s > 0.9 * simulation.duration_s else "left"
+            side = "right" if trace.scale.share(time_s) > 0.9 else "left"
             axes.text(time_s, 1.31, f"  {words}  ", color=colour, size=9, ha=side, va="center")
 
 
@@ -227,7 +243,7 @@ def _gaze(axes: Axes, trace: Trace) -> None:
     axes.spines["bottom"].set_position("zero")
 
 
-def _thefts(trust: Axes, crossed: list[Axes], summary: Summary) -> None:
+def _thefts(trust: Axes, crossed: list[Axes], scale: TimeScale, summary: Summary) -> None:
     thefts, red = summary.verdicts.thefts, STATE_COLOURS[State.REJECTED]
     for theft in thefts if len(thefts) <= _MAX_ANNOTATED else ():
         for axes in crossed:
@@ -243,14 +259,15 @@ def _thefts(trust: Axes, crossed: list[Axes], summary: Summary) -> None:
         end_s = theft.at_s + length_s
         arrow = {"arrowstyle": "->", "color": red, "shrinkA": 0, "shrinkB": 0, "linewidth": 1.4}
         trust.annotate("", (end_s, 1.11), (theft.at_s, 1.11), arrowprops=arrow)
-        at_s, side = _label_place(words, theft.at_s, end_s, summary.duration_s)
+        share, side = _label_place(words, *scale.share([theft.at_s, end_s]))
+        at_s = scale.time_s(share)
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 0} if side == "center" else None
         trust.text(at_s, 1.11, f"  {words}  ", ha=side, va="center", color=red, weight="bold", bbox=backing)
 
 
-def _label_place(words: str, start_s: float, end_s: float, duration_s: float) -> tuple[float, str]:
-    """On the arrow if there is room, else after it, else before it."""
-    width_s = (len(words) + 8) / _LETTERS_ACROSS * duration_s
-    if end_s - start_s > width_s:
-        return (start_s + end_s) / 2, "center"
-    return (end_s, "left") if end_s + width_s < duration_s else (start_s, "right")
+def _label_place(words: str, start: float, end: float) -> tuple[float, str]:
+    """On the arrow if there is room, else after it, else before it. Places are shares of the width."""
+    width = (len(words) + 8) / _LETTERS_ACROSS
+    if end - start > width:
+        return (start + end) / 2, "center"
+    return (end, "left") if end + width < 1 else (start, "right")

@@ -77,10 +77,13 @@ def _running(traits: _Traits) -> _Traits:
 
 
 def _descending(traits: _Traits) -> _Traits:
-    """Quick, short steps that land hard."""
+    """Quick, short steps that land hard, and no two alike."""
     harmonics = traits.harmonics * np.array([[0.57], [2.0], [0.6], [1.5], [1.1], [1.0]])
     return traits._replace(
-        stride_hz=1.15 * traits.stride_hz, harmonics=harmonics, impact_ms2=1.65 * traits.impact_ms2
+        stride_hz=1.15 * traits.stride_hz,
+        harmonics=harmonics,
+        impact_ms2=1.65 * traits.impact_ms2,
+        rattle_ms2=2.2,
     )
 
 

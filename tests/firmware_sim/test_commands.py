@@ -1,4 +1,5 @@
 import json
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -26,11 +27,21 @@ def run(tmp_path, monkeypatch, capsys):
     return command
 
 
-def test_the_demo_calls_its_walkers_synthetic_and_draws_the_timeline(run):
+def test_the_demo_learns_a_carry_catches_a_thief_and_draws_the_timeline(run):
     code, text = run("demo")
     assert code == 0
-    assert all(word in text for word in ("synthetic", "ACCEPTED as owner", "REJECTED"))
+    _, *learning, learned = text.split("learns this walk")
+    assert "synthetic" in text
+    assert ["unfamiliar carry" in each for each in (*learning, learned)] == [True, False]
+    assert learned.index("thief: walk") < learned.index("UNKNOWN") < learned.index("REJECTED")
     assert Path("timeline.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_manuals_scenario_passes(run):
+    page = (Path(__file__).parents[2] / "docs/simulator.md").read_text(encoding="utf-8")
+    Path("desk.toml").write_text(textwrap.dedent(page.split("```toml")[1].split("```")[0]))
+    code, text = run("simulate", "desk.toml", "--junit", "report.xml")
+    assert (code, text.count("PASS")) == (0, 2)
 
 
 def test_two_recordings_make_a_hand_over_with_a_log_of_events(run):

@@ -10,7 +10,7 @@ import pytest
 import gaitauth
 from firmware_sim.output.timeline import STRANGER
 from firmware_sim.scenario.participants import gather_participants
-from firmware_sim.scenario.script import make_scenario, read_scenario
+from firmware_sim.scenario.script import SHIPPED, make_scenario, read_scenario
 from firmware_sim.simulation import Simulation
 from gaitauth.cli import main
 from tests.streams import OWNER, THIEF, write_csv
@@ -184,3 +184,12 @@ def test_the_commuter_passes_and_the_opposite_policy_would_fail_them():
     opposite = read_scenario("commute", policy={"unfamiliar": "reject", "running": "ignore"})
     failed = {check.name for check in Simulation(opposite).run().checks if not check.passed}
     assert failed == {"false_rejections", "thefts_caught_within_s", "stranger_accepted_s"}
+
+
+def test_the_week_passes_because_its_unlocks_teach(run):
+    week = (SHIPPED / "week.toml").read_text()
+    code, summary = run(week, "--plot", "week.svg")
+    assert (code, len(summary["checks"])) == (0, 4)
+    assert "Long rests are shortened" in Path("week.svg").read_text()
+    _, untaught = run(week.replace('"owner", does = "unlock" }', '"owner", does = "unlock", by = "pin" }'))
+    assert not outcomes(untaught)["owner_unlocks_not_accepted"]

@@ -46,8 +46,12 @@ def faults(draw):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-def test_every_device_accepts_the_owner_and_rejects_the_thief(simulate, device):
-    verdicts = simulate(THEFT, device=device).run().verdicts
+def test_every_device_accepts_the_owner_and_rejects_the_thief(device):
+    people = PEOPLE | {
+        "owner": {"synthetic": 8, "enrolled": True}
+    }  # at 25 Hz, walker 0's pocket passes for a bag
+    steps = [{"who": who, "does": does, "for_s": for_s} for who, does, for_s in THEFT]
+    verdicts = Simulation(make_scenario({"people": people, "step": steps, "device": device})).run().verdicts
     assert verdicts.first_accepted_s < 15
     assert (verdicts.thefts[0].outcome, verdicts.false_rejections) == ("rejected", 0)
 
@@ -114,6 +118,22 @@ def test_a_theft_is_known_by_the_time_the_screen_comes_on(simulate, device):
 def test_only_a_biometric_unlock_clears_a_rejection(simulate, by, state):
     summary = simulate([*THEFT, {"who": "owner", "does": "unlock", "by": by}]).run()
     assert (summary.verdicts.owner_unlocks["rejected"], summary.final_state) == (1, state)
+
+
+@pytest.mark.parametrize(
+    ("before", "running", "rejects"),
+    [
+        ([("owner", "unlock"), ("owner", "handle", 5)], "unknown", True),
+        ([("owner", "unlock"), ("owner", "rest", 5)], "unknown", True),
+        ([("owner", "unlock"), ("owner", "rest", 15)], "unknown", False),
+        ([("owner", "unlock"), ("owner", "handle", 5)], "ignore", False),
+        ([("owner", "handle", 5)], "unknown", False),  # it is locked
+    ],
+)
+def test_running_rejects_only_soon_after_use(simulate, before, running, rejects):
+    phone = {"device": "midrange", "power": "saving", "wake_after_s": 10, "policy": {"running": running}}
+    *_, last = simulate([("owner", "rest", 60), *before, ("thief", "run", 20)], **phone).ticks
+    assert (last.status.reason == "snatched", last.status.state == "rejected") == (rejects, rejects)
 
 
 @pytest.mark.parametrize(("wait_s", "state"), [(200, "rejected"), (100, "unknown")])
