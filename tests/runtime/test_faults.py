@@ -96,6 +96,14 @@ def test_a_lasting_fault_keeps_being_reported_and_a_recording_shows_it_too(strea
     assert np.diff([*reported_s, stream[0][-1]]).max() <= max(3.01, np.diff(stream[0]).max() * 1.01)
 
 
+@pytest.mark.parametrize("stream", [stream for stream, _ in FAULTS.values()], ids=FAULTS)
+def test_a_lasting_fault_ends_an_acceptance_within_10_s(model, owner, stream):
+    auth = Authenticator(model, owner)
+    assert auth.push(TIME_S[:600] - 12, ACC[:600], GYRO[:600])[-1].state == "accepted"
+    auth.push(*(each[: len(each) * 10 // 24] for each in stream))
+    assert auth.state == "unknown"
+
+
 @pytest.mark.parametrize("gyro", [True, False])
 @pytest.mark.parametrize("seed", range(5))
 def test_a_still_phone_is_at_rest_though_chromium_rounds_its_noise_away(seed, gyro):
