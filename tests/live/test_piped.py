@@ -46,7 +46,7 @@ def test_a_piped_theft_is_rejected_until_a_confirmation_and_a_blank_line_is_none
     code, events = pipe(lines, "owner.gait", "--stdin", "--events", "log.jsonl")
     changes = [event for event in events if event["event"] == "state"]
     assert (code, events[0]["event"], events[-1]["event"]) == (0, "start", "stop")
-    assert states(events)[-3:] == ["accepted", "rejected", "accepted"]
+    assert states(events)[-4:] == ["accepted", "unknown", "rejected", "accepted"]
     assert changes[-1]["time_s"] > 43.9
     assert [json.loads(line) for line in Path("log.jsonl").read_text().splitlines()] == events
 
