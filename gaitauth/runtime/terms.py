@@ -76,7 +76,7 @@ _ADVICE = {
     Reason.GAPS: "the samples keep breaking off; keep the sensors and the app awake",
     Reason.NO_GRAVITY: "gravity is missing; give the total acceleration, not the linear or user one",
     Reason.DEAD_SENSOR: "an axis of the accelerometer is stuck or gives only noise; check the sensor and the columns",
-    Reason.WRONG_GYROSCOPE_SCALE: "the gyroscope disagrees with the accelerometer; give it in rad/s, or leave it out",
+    Reason.WRONG_GYROSCOPE_SCALE: "the gyroscope turns too much or too little; give it in rad/s",
     Reason.NOT_HUMAN: "the motion is too regular for a person's walk; walk with the phone on you",
     Reason.BUNCHED_STAMPS: "the time stamps come in bursts; use the sensor's own, not the time of arrival",
     Reason.SLOW_GYROSCOPE: "the gyroscope's readings change at under 18 Hz; ask it for 50 Hz or more",

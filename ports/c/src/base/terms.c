@@ -65,8 +65,7 @@ static const struct {
         {"dead sensor",
          "an axis of the accelerometer is stuck or gives only noise; check the sensor and the columns"},
     [GAITAUTH_REASON_WRONG_GYROSCOPE_SCALE] =
-        {"wrong gyroscope scale",
-         "the gyroscope disagrees with the accelerometer; give it in rad/s, or leave it out"},
+        {"wrong gyroscope scale", "the gyroscope turns too much or too little; give it in rad/s"},
     [GAITAUTH_REASON_NOT_HUMAN] =
         {"not a human walk", "the motion is too regular for a person's walk; walk with the phone on you"},
     [GAITAUTH_REASON_BUNCHED_STAMPS] =
