@@ -10,7 +10,6 @@ import numpy as np
 import typer
 
 import gaitauth
-from benchmarks.thresholds import with_shipped_thresholds
 from export.embedder import export_embedder
 from gaitauth.datasets import load_dataset
 from gaitauth.datasets.splits import FOLDS, TEST_FOLD
@@ -18,8 +17,8 @@ from gaitauth.evaluation.metrics.errors import eer
 from gaitauth.evaluation.protocols.data import EvaluationData
 from gaitauth.evaluation.protocols.handover import HandOvers, hand_over
 from gaitauth.evaluation.protocols.verification import verify
-from gaitauth.evaluation.reporting.findings import of_hand_overs
 from gaitauth.evaluation.reporting.page import markdown_table
+from gaitauth.evaluation.reporting.stream_findings import of_hand_overs
 from gaitauth.runtime.model.bundle import MANIFEST
 from gaitauth.training.checkpoint import WEIGHTS, Checkpoint
 from gaitauth.training.loop import train
@@ -28,7 +27,7 @@ from gaitauth.training.split import load_split
 
 
 def model_without(fold: int, data: Path, out: Path, steps: int | None) -> gaitauth.Model:
-    """The shipped model for its own fold; for the others, its recipe with `steps` steps, calibrated alike."""
+    """The shipped model for its own fold; for the others, its recipe with `steps` steps, as export calibrates it."""
     shipped = gaitauth.load_model()
     if fold == TEST_FOLD:
         return shipped
@@ -39,7 +38,7 @@ def model_without(fold: int, data: Path, out: Path, steps: int | None) -> gaitau
         if not (run / WEIGHTS).exists():
             train(recipe, split, run)
         export_embedder(Checkpoint.load(run), split, bundle)
-    return with_shipped_thresholds(gaitauth.load_model(bundle), data, fold)
+    return gaitauth.load_model(bundle)
 
 
 def main(

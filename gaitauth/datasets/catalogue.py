@@ -130,6 +130,23 @@ _SETS = (
         by_hand="convert its walks to brajdic/<person>/<placement>.csv with columns time,ax,ay,az,gx,gy,gz",
     ),
     PublicSet(
+        "dsads",
+        "8 people, on the ground and a treadmill; sensors at both knees, 25 Hz",
+        "CC BY 4.0 (the archive's usual terms; unconfirmed)",
+        "Altun, Barshan and Tunçel 2010, Daily and Sports Activities",
+        f"{_UCI}/dataset/256",
+        by_hand="convert its walks to dsads/<person>/knee-<left or right>_<walk or treadmill>.csv "
+        "with columns time,ax,ay,az,gx,gy,gz",
+    ),
+    PublicSet(
+        "oxford",
+        "3 people, 6 or 7 placements; about 100 Hz, no gyroscope",
+        "CC BY 4.0",
+        "The Oxford step counter's optimisation set",
+        "https://github.com/Oxford-step-counter/DataSet",
+        by_hand="convert its walks to oxford/<person>/<placement>_<number>.csv with columns time,ax,ay,az",
+    ),
+    PublicSet(
         "idnet",
         "50 people, one or more sessions; front pocket",
         "none known; see its page",

@@ -11,6 +11,7 @@ class Placement(StrEnum):
     BACK_POCKET = "back pocket"
     POCKET = "pocket"  # of the trousers, front or back
     THIGH = "thigh"
+    KNEE = "knee"
     HIP = "hip"
     WAIST = "waist"
     CHEST = "chest"
@@ -18,6 +19,7 @@ class Placement(StrEnum):
     BAG = "bag"
     HAND = "hand"
     HAND_IN_USE = "hand in use"
+    UPPER_ARM = "upper arm"
     WRIST = "wrist"
 
     @property
@@ -28,10 +30,11 @@ class Placement(StrEnum):
 
 _CARRIES = {
     **dict.fromkeys(
-        (Placement.FRONT_POCKET, Placement.BACK_POCKET, Placement.POCKET, Placement.THIGH), Carry.LEG
+        (Placement.FRONT_POCKET, Placement.BACK_POCKET, Placement.POCKET, Placement.THIGH, Placement.KNEE),
+        Carry.LEG,
     ),
     **dict.fromkeys((Placement.HIP, Placement.WAIST, Placement.CHEST, Placement.BACKPACK), Carry.TRUNK),
-    **dict.fromkeys((Placement.HAND, Placement.HAND_IN_USE, Placement.WRIST), Carry.ARM),
+    **dict.fromkeys((Placement.HAND, Placement.HAND_IN_USE, Placement.UPPER_ARM, Placement.WRIST), Carry.ARM),
 }
 
 # Longer phrases come first, and use up their words.
@@ -45,6 +48,8 @@ _PHRASES = {
     Placement.HAND_IN_USE: r"(hand ?(held)? )?(texting|using|typing)",
     Placement.HAND: r"hand( ?held)?",
     Placement.THIGH: r"thigh",
+    Placement.KNEE: r"knee",
+    Placement.UPPER_ARM: r"arm ?band|upper ?arm",
     Placement.HIP: r"hip",
     Placement.WAIST: r"waist|belt|lower ?back",
     Placement.WRIST: r"wrist|watch",

@@ -215,7 +215,7 @@ def load_casale(path: Path, wanted: Wanted) -> Iterator[Take]:
 
 
 def load_converted(path: Path, wanted: Wanted) -> Iterator[Take]:
-    """Walks converted to <person>/<take>.csv, each named after its placement: Brajdic's and NPS's."""
+    """Walks converted to <person>/<take>.csv, each named after its placement."""
     for member in find_members(path, r"([^/]+)/([^/]+)\.csv", lambda groups: wanted(groups[0])):
         person, name = member.groups
         with parsed(member) as table:
@@ -238,4 +238,6 @@ LOADERS: dict[str, Callable[[Path, Wanted], Iterator[Take]]] = {
     "selfback": load_selfback,
     "casale": load_casale,
     "nps": load_converted,
+    "dsads": load_converted,
+    "oxford": load_converted,
 }

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 FOLDS = 6
 TEST_FOLD = 3
-MEASURE_ONLY = ("hapt", "mcgill", "brajdic", "nps")  # their terms do not allow shipping weights from them
+MEASURE_ONLY = ("hapt", "mcgill", "brajdic", "nps", "dsads", "oxford")  # they train no shipped weights
 
 
 class Role(StrEnum):

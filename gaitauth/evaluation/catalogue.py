@@ -4,22 +4,32 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from gaitauth.datasets import Placement
+from gaitauth.datasets import Dataset, Placement
 from gaitauth.datasets.splits import MEASURE_ONLY
 from gaitauth.evaluation.metrics.rates import Errors
 from gaitauth.evaluation.protocols.activity import carries, running
 from gaitauth.evaluation.protocols.carry_lessons import carry_lessons
+from gaitauth.evaluation.protocols.changes import between_takes, in_the_mirror, stairs
 from gaitauth.evaluation.protocols.cold_start import cold_starts
+from gaitauth.evaluation.protocols.daily_use import daily_use, routines_of
 from gaitauth.evaluation.protocols.data import EvaluationData
 from gaitauth.evaluation.protocols.detector import detections
 from gaitauth.evaluation.protocols.experiment import Experiment, without_gyroscope
+from gaitauth.evaluation.protocols.flaws import shared_flaws
 from gaitauth.evaluation.protocols.handover import hand_over
 from gaitauth.evaluation.protocols.learning import growth, lesson_safety
 from gaitauth.evaluation.protocols.moved_phone import moved_phone
 from gaitauth.evaluation.protocols.online import learn_from_feedback
 from gaitauth.evaluation.protocols.placement import from_front_pocket, new_placement
-from gaitauth.evaluation.protocols.verification import confirmed, open_set, threshold_by_halves, verify
-from gaitauth.evaluation.reporting import carry_findings, findings
+from gaitauth.evaluation.protocols.streams import follow_all
+from gaitauth.evaluation.protocols.verification import (
+    answers,
+    confirmed,
+    open_set,
+    threshold_by_halves,
+    verify,
+)
+from gaitauth.evaluation.reporting import carry_findings, findings, stream_findings
 from gaitauth.evaluation.reporting.findings import Finding
 from gaitauth.runtime import Policy
 from gaitauth.runtime.errors import InputError
@@ -51,6 +61,8 @@ def _verification(data: EvaluationData, name: str, *, headline: str) -> Finding:
     finding += findings.of_answers(
         Errors.at(result.table, experiment.model.calibration.match_llr), many, title
     )
+    lengths = {x: (answers(experiment, x), answers(experiment, x, strangers=True)) for x in (10.0, 30.0)}
+    finding += findings.of_three_answers(lengths, title)
     return finding + findings.of_halves(threshold_by_halves(result.table) if name == "mcgill" else {}, title)
 
 
@@ -89,20 +101,66 @@ def _new_placement(data: EvaluationData, name: str) -> Finding:
     return finding + findings.of_placements(result.by_placement)
 
 
+def _condition(title: str, experiment: Experiment) -> carry_findings.Condition:
+    streams = follow_all(experiment.model, experiment.profiles, experiment.streams)
+    placement = experiment.dataset.takes[0].placement
+    return carry_findings.Condition(title, placement, verify(experiment), answers(experiment), streams)
+
+
+def _changed(data: EvaluationData, title: str, dataset: Dataset) -> carry_findings.Condition:
+    return _condition(title, Experiment(data.model, dataset, data.seed))
+
+
+def _by_placement(data: EvaluationData, name: str) -> list[carry_findings.Condition]:
+    return [_condition(f"{data.title(name)}, {place}", each) for place, each in data.placements(name).items()]
+
+
 def _conditions(data: EvaluationData, name: str) -> list[carry_findings.Condition]:
     """The set's one experiment, or one for each placement if it has several."""
-    title, places = data.title(name), {take.placement for take in data.dataset(name).takes}
-    if len(places - {None}) < 2:
-        return [carry_findings.Condition(title, places.pop(), verify(data.experiment(name)))]
-    return [
-        carry_findings.Condition(f"{title}, {placement}", placement, verify(experiment))
-        for placement, experiment in data.placements(name).items()
-    ]
+    if name == "dsads":
+        return [
+            _changed(data, f"DSADS, {title}", between_takes(data.dataset(name), "knee-right_walk", tried))
+            for title, tried in (
+                ("knee", "knee-right_walk"),
+                ("knee, on a treadmill", "knee-right_treadmill"),
+            )
+        ]
+    if len({take.placement for take in data.dataset(name).takes} - {None}) < 2:
+        return [_condition(data.title(name), data.experiment(name))]
+    return _by_placement(data, name)
 
 
 def _same_carry(data: EvaluationData, name: str) -> Finding:
-    results = {placement: verify(experiment) for placement, experiment in data.placements(name).items()}
-    return carry_findings.of_same_carry(results, data.model.calibration.match_llr, data.title(name))
+    return carry_findings.of_conditions(
+        _by_placement(data, name), data.model.calibration.match_llr, data.title(name)
+    )
+
+
+def _other_pocket(data: EvaluationData, name: str) -> Finding:
+    if name == "dsads":
+        title, dataset = "other knee", between_takes(data.dataset(name), "knee-right_walk", "knee-left_walk")
+    else:
+        title, dataset = "mirrored", in_the_mirror(data.experiment(name).dataset)
+    condition = _changed(data, f"{data.title(name)}, {title}", dataset)
+    return carry_findings.of_conditions([condition], data.model.calibration.match_llr, data.title(name))
+
+
+def _stairs(data: EvaluationData, name: str) -> Finding:
+    return stream_findings.of_streams(stairs(data.model, data.dataset(name), data.seed), data.title(name))
+
+
+def _flaws(data: EvaluationData, name: str) -> Finding:
+    return stream_findings.of_flaws(shared_flaws(data.experiment(name)), data.title(name))
+
+
+def _daily_use(data: EvaluationData, name: str) -> Finding:
+    routines = (
+        routines_of(data.experiment(name).dataset, data.seed)
+        if data.own
+        else routines_of(data.dataset(name), data.seed, _WALKS_S[name])
+    )
+    result = daily_use(data.model, routines, data.seed)
+    return stream_findings.of_daily_use(result, data.title(name), headline=name == "mcgill")
 
 
 def _threshold(data: EvaluationData, *names: str) -> Finding:
@@ -141,11 +199,11 @@ def _running(data: EvaluationData, *names: str) -> Finding:
 
 def _cold_start(data: EvaluationData, *names: str) -> Finding:
     experiments = [_front_pocket(data, name) if name == "nps" else data.experiment(name) for name in names]
-    return findings.of_cold_starts(cold_starts(experiments), ", ".join(map(data.title, names)))
+    return stream_findings.of_cold_starts(cold_starts(experiments), ", ".join(map(data.title, names)))
 
 
 def _hand_over(data: EvaluationData, name: str, *, headline: str) -> Finding:
-    return findings.of_hand_overs(hand_over(data.experiment(name)), data.title(name), headline)
+    return stream_findings.of_hand_overs(hand_over(data.experiment(name)), data.title(name), headline)
 
 
 def _detector(data: EvaluationData, name: str) -> Finding:
@@ -167,13 +225,25 @@ def _perceptron(data: EvaluationData, name: str) -> Finding:
     return findings.of_feedback(learn_from_feedback(data.experiment(name)), data.title(name))
 
 
+_WALKS_S = {
+    "mcgill": 90.0,
+    "oxford": 45.0,
+    "brajdic": 15.0,
+    "hapt": 30.0,
+}  # short recordings give short walks
 _HAND_OVER = (
-    "The owner walks, answering each rejection with a confirmation. Then each other person walks off "
-    "with the phone for up to 60 s."
+    "The owner walks, answering each rejection with a strong biometric. Then each other person takes the "
+    "phone after a login, and walks for up to 60 s."
 )
 _ONE_WAY = "on a folder, {} already tries each person's later recordings, whatever their days"
 
 PROTOCOLS = {
+    "daily-use": Protocol(
+        tuple(_WALKS_S),
+        _daily_use,
+        "Enrol on one minute, and unlock with a strong biometric after each later walk. Walks in several "
+        "placements come in a random order. Then others try the grown profile.",
+    ),
     "same-day": Protocol(
         ("bbmas",),
         partial(_verification, headline="EER, same day"),
@@ -204,16 +274,34 @@ PROTOCOLS = {
         "same walk. Then learn the first 20 s in a placement and probe with the rest of that walk.",
     ),
     "same-carry": Protocol(
-        ("nps", "brajdic"),
+        ("nps", "brajdic", "oxford"),
         _same_carry,
         "Enrol and probe in one placement, against impostors who carry the phone there too. A person with a "
         "single walk there enrols on its first half.",
     ),
     "threshold": Protocol(
-        ("bbmas", "mcgill", "nps", "brajdic", "hapt"),
+        ("bbmas", "mcgill", "nps", "brajdic", "dsads", "hapt"),
         _threshold,
-        "Strangers accepted and owners rejected at the model's own threshold, in every set and placement.",
+        "Owners and strangers under the model's own thresholds, on probes and on streams, in every set and placement.",
         pooled=True,
+    ),
+    "other-pocket": Protocol(
+        ("bbmas", "dsads"),
+        _other_pocket,
+        "Enrol on one leg and try the other: a real one, or the later walks mirrored. An iPhone's sign of "
+        "acceleration gives the same samples as the mirror.",
+    ),
+    "stairs": Protocol(
+        ("motionsense",),
+        _stairs,
+        "Enrol on level ground, and walk a minute of stairs: before and after the profile has learned some.",
+        "needs labelled activities",
+    ),
+    "flaws": Protocol(
+        ("bbmas",),
+        _flaws,
+        "Owner and stranger share a flawed sensor. Everyone enrols from a stream, and a fresh phone follows each "
+        "later walk for a minute.",
     ),
     "moved-phone": Protocol(
         ("brajdic",),
@@ -268,9 +356,8 @@ PROTOCOLS = {
     "lessons": Protocol(
         ("bbmas", "mcgill"),
         _lessons,
-        "Owners and thieves walk around confirmations. The first row should change the profile, and shows "
-        "how often an honest lesson lets a thief in by chance. In the last, both confirmations vouch for the "
-        "thief, so learning them is expected.",
+        "Owners and thieves walk before a PIN or a strong biometric. In the last row the owner vouches for the "
+        "thief's walk twice, so learning it is expected.",
     ),
     "perceptron": Protocol(
         ("bbmas", "mcgill"),

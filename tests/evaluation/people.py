@@ -12,6 +12,7 @@ from gaitauth.runtime.profile.prototypes import unit
 
 SIZE = 40
 IN_HAND, RUNNING = 5, 8  # loudnesses
+_SCORING = Scoring(typical_steadiness=1.0)  # as a tone's is
 _VOICES_HZ = 4.0 + 2.5 * np.arange(5)
 
 
@@ -67,7 +68,7 @@ class CarryingToneEncoder(ToneEncoder):
 
 
 def carrying_model():
-    return tone_model().with_encoder(CarryingToneEncoder(), scoring=Scoring(profile_weight=0, probe_weight=0))
+    return tone_model().with_encoder(CarryingToneEncoder(), scoring=_SCORING)
 
 
 def tone_model():
@@ -75,7 +76,7 @@ def tone_model():
     shipped, line = gaitauth.load_model(), Line(20.0, 0.5)
     cohort = np.stack([np.eye(SIZE, dtype=np.float32)[len(_VOICES_HZ) :]] * 2)
     model = shipped.with_encoder(
-        ToneEncoder(), space_id="tones", embedding_size=SIZE, cohort=cohort, scoring=Scoring()
+        ToneEncoder(), space_id="tones", embedding_size=SIZE, cohort=cohort, scoring=_SCORING
     )
     return model.recalibrated(
         replace(shipped.calibration, plain=line, gyro=line, carries={}, match_llr=1.0, same_walker=0.9)

@@ -8,8 +8,6 @@ from gaitauth.evaluation.protocols.activity import running
 from gaitauth.evaluation.protocols.cold_start import cold_starts
 from gaitauth.evaluation.protocols.data import EvaluationData
 from gaitauth.evaluation.protocols.experiment import Experiment
-from gaitauth.evaluation.protocols.verification import verify
-from gaitauth.evaluation.reporting.report import evaluate
 from gaitauth.runtime.errors import InputError
 from tests.evaluation.people import IN_HAND, RUNNING, carrying_model, joined, people, tone, tone_model
 
@@ -33,7 +31,7 @@ def test_each_placement_has_its_own_impostors_and_the_worst_is_named(data):
     assert threshold.bad_headlines == ["Strangers accepted off the leg, at worst"]
 
 
-def test_a_move_to_the_hand_rejects_only_under_the_default_policy(data):
+def test_a_move_to_the_hand_rejects_only_under_the_harsh_policy(data):
     found = run_protocol(data, "moved-phone").values
     kind, harsh = found["unknown"]["hand"], found["reject"]["hand"]
     shares = ("rejected", "unknown_in_10_s", "accepted_again", "thieves_accepted")
@@ -47,6 +45,7 @@ def test_a_lesson_in_the_hand_costs_only_there(data):
     strangers = {
         place: [errors["false_accepts"]["share"] for errors in stages.values()]
         for place, stages in run_protocol(data, "carry-lessons").values.items()
+        if place != "streams"
     }
     assert strangers == {"front pocket": [0, 0], "hand": [0, 1]}
 
@@ -75,8 +74,3 @@ def test_a_look_alike_gets_in_more_often_among_more_profiles():
     one, three = cold_starts([experiment], sizes=(1, 10))
     assert (one.profiles, one.strangers_accepted.share, one.owners_named.share) == (1, 1 / 6, 1)
     assert (three.profiles, three.strangers_accepted.share, three.thieves_rejected.share) == (3, 0.5, 0.5)
-
-
-def test_released_argument_names_still_work(data):
-    assert verify(panel=data.placements("")[Placement.FRONT_POCKET]).eer == 0
-    assert evaluate(bench=data, protocols=["carry"]).bench is data

@@ -10,6 +10,7 @@ from firmware_sim.scenario.walkers import SyntheticWalker
 from gaitauth.cli import main
 from gaitauth.cli.commands.evaluate import _PROTOCOL
 from gaitauth.datasets import load_folder
+from gaitauth.evaluation import evaluate
 from gaitauth.evaluation.catalogue import PROTOCOLS
 from gaitauth.evaluation.metrics import auc
 from gaitauth.evaluation.protocols.data import EvaluationData
@@ -27,8 +28,8 @@ def no_public_sets(monkeypatch):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     root = tmp_path_factory.mktemp("people")
-    # The model takes walker 0 for someone on stairs, and would be slow to reject them.
-    for seed, person, durations_s in (1, "one", (25, 40)), (3, "two", (25, 40)), (7, ODD_NAME, (60,)):
+    # The model takes some other walkers for a phone in the hand.
+    for seed, person, durations_s in (1, "one", (25, 40)), (2, "two", (25, 40)), (4, ODD_NAME, (60,)):
         (root / person).mkdir()
         for number, duration_s in enumerate(durations_s):
             walk = SyntheticWalker(seed).walk(duration_s, number, rate_hz=50)
@@ -41,6 +42,9 @@ def test_a_folder_gets_every_protocol_that_it_allows(folder, tmp_path, capsys):
     assert main(["evaluate", "--folder", str(folder), "--out", str(tmp_path)]) == 0
     results = json.loads((tmp_path / "results.json").read_text())
     assert set(results["protocols"]) == {
+        "daily-use",
+        "other-pocket",
+        "flaws",
         "same-day",
         "no-gyro",
         "threshold",
@@ -94,6 +98,30 @@ def test_people_who_calibrated_the_model_are_found_in_a_renamed_folder(folder, t
     assert "WARNING: others: 3 of the 3 people calibrated this model" in capsys.readouterr().err
 
 
+def test_two_models_get_one_report_with_paired_differences(folder, tmp_path, capsys):
+    arguments = ["--folder", str(folder), "--out", str(tmp_path), "--protocol", "no-gyro"]
+    assert main(["evaluate", *arguments, "--model", "mobile-1", "--model", "mobile-2"]) == 0
+    results = json.loads((tmp_path / "results.json").read_text())
+    first, second = (each["protocols"]["no-gyro"] for each in results["models"].values())
+    found = {each["figure"]: each for each in results["differences"]["mobile-2"]["no-gyro"]}
+    assert found["EER"]["difference"] == pytest.approx(second["eer"] - first["eer"])
+    assert found["One profile: Strangers accepted"]["first"] == first["one_profile"]["false_accepts"]["share"]
+    assert all(each["interval"][0] <= each["difference"] <= each["interval"][1] for each in found.values())
+    assert "mobile-2 less mobile-1" in capsys.readouterr().out
+    assert "mobile-1: people" in (tmp_path / "report.html").read_text("utf-8")
+    with (tmp_path / "trials.csv").open(encoding="utf-8", newline="") as file:
+        assert {row["model"] for row in csv.DictReader(file)} == {"mobile-1", "mobile-2"}
+
+
+def test_a_model_does_not_differ_from_itself(folder):
+    report = evaluate(
+        ["mobile-2", gaitauth.load_model()], folder=folder, protocols=["hand-over", "threshold"]
+    )
+    found = [each for rows in report.differences["mobile-2 #2"].values() for each in rows]
+    assert {each.unit for each in found} == {"share", "an hour"}
+    assert {(each.difference, *each.interval) for each in found} == {(0, 0, 0)}
+
+
 def test_the_seed_fixes_the_results(folder, tmp_path, capsys):
     def run(seed):
         arguments = ["--folder", str(folder), "--out", str(tmp_path), "--protocol", "no-gyro", "--seed", seed]
@@ -114,7 +142,7 @@ def test_a_protocol_that_was_asked_for_and_skipped_fails_but_keeps_the_rest(fold
     [
         ([], "give --data"),
         (["--data", "absent"], "not a folder"),
-        (["--data", "."], "bbmas is not in"),
+        (["--data", "."], "mcgill is not in"),
         (["--data", ".", "--protocol", "other-day"], "unknown protocol"),
         (["--data", ".", "--people", "train"], "test or validation"),
         (["--data", ".", "--test-fold", "6"], "0 to 5"),

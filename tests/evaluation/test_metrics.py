@@ -8,7 +8,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from gaitauth.evaluation import metrics
+from gaitauth.evaluation.metrics.rates import Share
 from gaitauth.evaluation.metrics.scores import ScoreTable
+from gaitauth.evaluation.reporting.differences import differences
+from gaitauth.evaluation.reporting.findings import Finding
+from gaitauth.evaluation.reporting.page import Table
 from gaitauth.runtime.errors import InputError
 
 tied_scores = st.lists(st.integers(-5, 5), min_size=1, max_size=30)
@@ -133,3 +137,15 @@ def test_tables_are_built_from_rows_and_pooled():
 def test_unusable_input_is_explained(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_pairing_finds_a_small_difference_that_separate_intervals_hide():
+    people = np.repeat(np.arange(12), 100).astype(str)
+    first, second = (
+        Share.of(np.arange(1200) % 100 < 7 * people.astype(int) + more, people) for more in (0, 2)
+    )
+    assert second.interval[0] < first.interval[1]
+    [found] = differences(
+        *(Finding(tables=[Table(["", "Share"], [["All", each]])]) for each in (first, second))
+    )
+    assert (found.difference, *found.interval) == pytest.approx([0.02] * 3) and found.is_clear

@@ -11,17 +11,20 @@ from gaitauth import Recording
 from gaitauth.datasets import Activity, Dataset, Span, Take
 from gaitauth.evaluation.metrics.rates import Errors
 from gaitauth.evaluation.metrics.scores import ScoreTable
-from gaitauth.evaluation.protocols import learning, placement, verification
+from gaitauth.evaluation.protocols import changes, learning, placement, verification
 from gaitauth.evaluation.protocols.baseline import features, spectral_baseline
+from gaitauth.evaluation.protocols.daily_use import daily_use, lives, routines_of
 from gaitauth.evaluation.protocols.detector import detections
 from gaitauth.evaluation.protocols.experiment import Experiment
 from gaitauth.evaluation.protocols.handover import HandOvers, hand_over
 from gaitauth.evaluation.protocols.segments import generator, turned
+from gaitauth.evaluation.protocols.streams import follow_all
 from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.signal.windows import windows_of
 from tests.evaluation.people import joined, people, still, tone, tone_model
 
 MODEL = tone_model()
+VOICES = {"a": (0, 0), "b": (1, 1), "c": (2, 0), "d": (3, 3)}  # c comes back as a
 
 
 @pytest.fixture(scope="module")
@@ -70,8 +73,7 @@ def test_scores_from_all_profiles_predict_what_identify_says_with_one():
 
 
 def test_open_set_tells_its_three_errors_apart():
-    voices = {"a": (0, 0), "b": (1, 1), "c": (2, 0), "d": (3, 3)}  # c comes back as a
-    dataset = people(**{name: [tone(first, 20), tone(later, 10)] for name, (first, later) in voices.items()})
+    dataset = people(**{name: [tone(first, 20), tone(later, 10)] for name, (first, later) in VOICES.items()})
     result = verification.open_set(Experiment(MODEL, dataset))
     counts = [(each.count, each.trials) for each in (result.strangers_named, result.owners_unnamed)]
     assert (*counts, result.owners_misnamed.count) == ((0, 4), (0, 4), 1)
@@ -85,20 +87,63 @@ def test_a_threshold_is_tried_only_on_the_other_half():
     assert Errors.at(ScoreTable(scores, list("abcd"), list("abcd")), 9).false_accepts.count == 8
 
 
-def test_hand_over_counts_rejections_around_the_first_lesson(changed):
+def test_hand_over_counts_rejections_until_the_new_walk_is_learned(changed):
     result = hand_over(changed, ["balanced"])["balanced"]
     same, new = result.runs
-    assert (same.rejections, same.lessons, new.rejections, new.lessons) == ([0, 0], 0, [2, 0], 1)
-    assert sum(same.walking_s) == pytest.approx(240, abs=4)
-    assert 20 < new.walking_s[0] < 60
+    assert same.rejections == 0 < new.rejections <= 3
+    assert same.walking_s == pytest.approx(240, abs=4) and np.mean(same.accepted) > 0.95 > np.mean(
+        new.accepted
+    )
     summary = result.summary
     assert (summary.caught_in_30_s.share, summary.cold_start_accepts.share) == (1, 0)
-    assert summary.most_rejected[0] == "new"
-    twice = sum([result, result], HandOvers()).summary
-    assert (twice.false_rejections.count, twice.false_rejections.hours) == (
-        4,
-        2 * summary.false_rejections.hours,
+    assert (summary.most_rejected[0], summary.accepted_at_30_s.share) == ("new", 0)
+    twice = sum([result, result], HandOvers()).summary.false_rejections
+    assert (twice.count, twice.hours) == (
+        2 * new.rejections,
+        pytest.approx(2 * summary.false_rejections.hours),
     )
+
+
+def test_streams_give_each_side_its_answers():
+    experiment = Experiment(MODEL, people(**{n: [tone(a, 30), tone(b, 70)] for n, (a, b) in VOICES.items()}))
+    found = follow_all(MODEL, experiment.profiles, experiment.streams)
+    assert [each.count for each in vars(found.owners).values()] == [3, 0, 1]
+    assert found.owners_rejected_after_login.count == 1
+    assert (found.strangers_accepted.count, found.thieves_accepted.count) == (1, 1)
+    assert (found.thieves_rejected.count, found.thieves_rejected.trials) == (11, 12)
+    assert [each.count for each in vars(verification.answers(experiment, 30)).values()] == [6, 0, 2]
+
+
+def test_daily_use_learns_a_new_walk_from_two_unlocks_and_never_from_the_pin():
+    dataset = people(same=[tone(0, 70), tone(0, 360)], new=[tone(1, 70), tone(2, 360)], lone=[tone(3, 70)])
+    routines = routines_of(dataset, walk_s=30)
+    assert [len(each.walks) for each in routines.values()] == [12, 12, 0]
+    assert routines["new"].enrolment.duration_s == pytest.approx(60, abs=0.1)
+    assert lives(MODEL, routines)["new"].states[:4] == ["rejected", "unknown", "accepted", "accepted"]
+    found = daily_use(MODEL, routines)
+    assert [each.count for each in vars(found.unlocks).values()] == [22, 1, 1]
+    assert (found.first_unlock.rejected.share, found.after_ten_unlocks.accepted.count) == (0.5, 4)
+    assert (found.thieves_rejected.share, found.pin_thieves_rejected.share) == (1, 1)
+    assert found.strangers_accepted.count == found.thieves_accepted.count == 0
+
+
+def test_stairs_are_tried_before_and_after_a_lesson():
+    spans = Span(0, 30, Activity.WALKING), Span(30, 60, Activity.STAIRS)
+    takes = (Take(str(v), "all", joined(tone(v, 30), tone(v + 2, 30)), spans) for v in (0, 1))
+    unknown, known = changes.stairs(MODEL, Dataset("labelled", tuple(takes))).values()
+    assert (unknown.owners.rejected.share, known.owners.accepted.share, known.thieves_rejected.share) == (
+        1,
+        1,
+        1,
+    )
+
+
+def test_the_mirror_is_an_iphones_sign_turned_half_round():
+    walk = SyntheticWalker(0).walk(3)
+    first, later = changes.in_the_mirror(people(a=[walk, walk])).takes
+    assert first.recording is walk
+    assert np.array_equal(later.recording.acc * [1, -1, -1], -walk.acc)
+    assert np.array_equal(later.recording.gyro * [1, -1, -1], walk.gyro)
 
 
 def test_a_look_alike_is_never_caught_and_stays_in_the_count():
@@ -117,15 +162,15 @@ def test_a_look_alike_is_never_caught_and_stays_in_the_count():
     assert presets["strict"].summary.median_delay_s < presets["relaxed"].summary.median_delay_s
 
 
-def test_only_a_lesson_with_one_walker_and_two_confirmations_is_kept(changed):
+def test_a_thief_is_let_in_only_if_the_owner_vouches_twice(changed):
     results = learning.lesson_safety(changed)
-    assert [each.lesson_kept.share for each in results.values()] == [1, 1, 0, 0, 0, 0, 1]
-    assert [each.thief_let_in.share for each in results.values()] == [0, 0, 0, 0, 0, 0, 1]
+    assert [each.lesson_kept.share for each in results.values()] == [1, 0, 1, 0, 0, 1]
+    assert [each.thief_let_in.share for each in results.values()] == [0, 0, 0, 0, 0, 1]
 
 
 def test_the_scripts_expose_a_lax_one_walker_test(changed):
     lax = changed.recalibrated(replace(MODEL.calibration, same_walker=-1.0))
-    assert learning.lesson_safety(lax)["Owner for 10 s, then thief, between two"].thief_let_in.share == 1
+    assert learning.lesson_safety(lax)["Owner, thief for 10 s, then a biometric"].lesson_kept.share == 1
 
 
 def test_growth_shows_a_lesson_that_lets_others_in():

@@ -63,5 +63,5 @@ def test_chunks_lose_no_sample(length_s):
 def test_no_events_still_leave_doubt():
     assert Share.of([False] * 100, ["a", "b"] * 50).interval == pytest.approx((0, 0.0369), abs=1e-4)
     assert Share.of([True] * 100, ["a", "b"] * 50).interval == pytest.approx((0.9631, 1), abs=1e-4)
-    assert str(Rate.of(0, 0.5)) == "0.0 (0.0–7.4); 0 in 0.50 h"
-    assert str(Share.of([], [])) == str(Rate.of(0, 0.0)) == "–"
+    assert str(Rate.of([0], [0.5], ["a"])) == "0.0 (0.0–7.4); 0 in 0.50 h"
+    assert str(Share.of([], [])) == str(Rate.of([0], [0.0], ["a"])) == "–"

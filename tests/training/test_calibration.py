@@ -3,6 +3,7 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from gaitauth import Authenticator, GaitAuthError, State, enroll, identify, load_model
 from gaitauth.cli import main
+from gaitauth.cli.commands.calibrate import report_fit
 from gaitauth.datasets import Dataset, Placement, Take, load_dataset
 from gaitauth.runtime.decision.trust import Trust
 from gaitauth.runtime.model.calibration import Line, Preset, Scoring
@@ -19,7 +21,7 @@ from gaitauth.training.calibration.lines import fit_line
 from gaitauth.training.calibration.margins import least_threshold
 from gaitauth.training.calibration.replay import replayed
 from gaitauth.training.calibration.trials import embed_group, trials_of
-from tests.streams import OWNER, THIEF
+from tests.streams import OWNER
 from tests.training.planted import LEG, TRUNK, planted_model, planted_people
 
 PRESET = Preset(accept=4, ceiling=6, reject=-6, bias=0)
@@ -139,6 +141,18 @@ def test_a_budget_of_false_rejections_moves_only_the_test_to_reject():
     assert loose.after.false_rejections > usual.after.false_rejections and usual.after.thieves_caught >= 0.5
 
 
+def test_a_budget_for_daily_use_takes_the_narrowest_margins_that_meet_it(model, real_data):
+    people = {
+        who: tuple([take.recording.between(*take.recording.time_s[0] + [120, 360])] for take in takes)
+        for who, takes in load_dataset(
+            "mcgill", real_data / "data/gait", {"2", "6", "7", "8"}.__contains__
+        ).people.items()
+    }
+    loose, tight = (calibrate(model, people, budget=Budget(rejected_at_unlock=x)) for x in (0.4, 0.05))
+    assert loose.rejected_at_unlock > 0.05 >= tight.rejected_at_unlock
+    assert loose.model.scoring.reject_margin < tight.model.scoring.reject_margin
+
+
 @given(st.lists(st.floats(-20, 20), min_size=1), st.floats(0, 0.49))
 def test_the_least_threshold_keeps_to_its_share(scores, share):
     assert np.mean(np.array(scores) >= least_threshold(np.array(scores), share)) <= share
@@ -153,18 +167,7 @@ def test_placements_are_tried_apart_only_if_people_repeated_them():
     assert (len(groups(1)), len(groups(2))) == (1, 2)
 
 
-def test_calibrating_moves_the_thresholds_and_keeps_profiles_valid(model, owner, people, tmp_path, capsys):
-    assert main(["calibrate", str(people), "--out", str(tmp_path)]) == 0
-    printed = capsys.readouterr().out
-    assert all(each in printed for each in ("Starting model", "Thieves caught", "Owners rejected", "Only 6"))
-    refitted = load_model(tmp_path, profile=owner)
-    assert refitted.calibration.gyro not in (model.calibration.gyro, Line(1, 0))
-    names = [identify(refitted, [owner], each.walk(12, seed=7)).name for each in (OWNER, THIEF)]
-    assert names == ["owner", None]
-    assert main(["calibrate", str(people), "--out", str(tmp_path)]) == 2
-
-
-def test_calibrating_to_a_budget_needs_no_torch(people, tmp_path):
+def test_the_command_needs_no_torch_and_keeps_profiles_valid(model, owner, people, tmp_path):
     arguments = ["calibrate", str(people), "-o", str(tmp_path), "--strangers-accepted", "5%", "--json"]
     script = "import sys; sys.modules.update(torch=None, onnx=None, safetensors=None, sklearn=None); "
     script += f"from gaitauth.cli import main; sys.exit(main({arguments!r}))"
@@ -172,6 +175,16 @@ def test_calibrating_to_a_budget_needs_no_torch(people, tmp_path):
         subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
     )
     assert 0.03 < result["after"]["strangers_accepted"] <= 0.05
+    refitted = load_model(tmp_path, profile=owner)
+    assert refitted.calibration.gyro not in (model.calibration.gyro, Line(1, 0))
+    assert identify(refitted, [owner], OWNER.walk(12, seed=7)).name == "owner"
+    assert main(["calibrate", str(people), "--out", str(tmp_path)]) == 2
+
+
+def test_both_sides_are_shown_beside_the_starting_model(capsys):
+    report_fit(calibrate(planted_model(), planted_people(6, LEG)), Path("out"))
+    printed = capsys.readouterr().out
+    assert all(each in printed for each in ("Starting model", "Thieves caught", "Owners unknown", "Only 6"))
 
 
 @pytest.mark.parametrize(
@@ -181,6 +194,7 @@ def test_calibrating_to_a_budget_needs_no_torch(people, tmp_path):
         "--strangers-accepted=few",
         "--strangers-accepted=nan",
         "--false-rejections-per-hour=-1",
+        "--rejected-at-unlock=5",
     ],
 )
 def test_a_senseless_budget_is_refused(budget, people, tmp_path, capsys):

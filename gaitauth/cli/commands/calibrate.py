@@ -33,7 +33,11 @@ def report_fit(fit: "Fit", out: Path, *, as_json: bool = False) -> None:
     from gaitauth.evaluation.reporting.page import printable
 
     if as_json:
-        results = {"before": fit.before and asdict(fit.before), "after": asdict(fit.after)}
+        results = {
+            "before": fit.before and asdict(fit.before),
+            "after": asdict(fit.after),
+            "rejected_at_unlock": fit.rejected_at_unlock,
+        }
         print_json(
             {"bundle": str(out), **results, "people_by_carry": fit.people_by_carry, "warnings": fit.warnings}
         )
@@ -61,6 +65,8 @@ def _show(fit: "Fit") -> None:
         f"Thresholds fitted on {fit.people} people; false rejections in {fit.walking_hours:.2f} h of their "
         f"replayed walking: {counts}."
     )
+    if fit.rejected_at_unlock is not None:
+        console.print(f"In daily use, owners were rejected at {fit.rejected_at_unlock:.1%} of their unlocks.")
     if carries := fit.people_by_carry:
         lines = (
             f"{carry} {f'{count} people' if count else 'too few to refit'}"
@@ -79,11 +85,11 @@ def _show(fit: "Fit") -> None:
     )
 
 
-def _share(text: str | None) -> float | None:
+def _share(text: str | None, option: str) -> float | None:
     try:
         return None if text is None else float(text.strip().removesuffix("%")) / (100 if "%" in text else 1)
     except ValueError:
-        raise InputError(f"--strangers-accepted takes a share such as 0.01 or 1%, not {text!r}") from None
+        raise InputError(f"{option} takes a share such as 0.01 or 1%, not {text!r}") from None
 
 
 @app.command(cls=ReadsRecordings)
@@ -102,16 +108,24 @@ def calibrate(
         str | None,
         typer.Option(metavar="SHARE", help="A budget, such as 1% or 0.01, for identify and a cold start."),
     ] = None,
+    rejected_at_unlock: Annotated[
+        str | None,
+        typer.Option(metavar="SHARE", help="A budget for owners in the daily-use protocol, such as 5%."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Refit scores and presets on your own people, into a new bundle. Existing profiles stay valid."""
+    """Refit scores and thresholds on your own people, into a new bundle. Existing profiles stay valid."""
     from gaitauth import load_model
     from gaitauth.datasets import load_folder
     from gaitauth.runtime.model.bundle import refuse_to_replace
     from gaitauth.training import calibration
 
     read: Reader = context.obj
-    budget = calibration.Budget(false_rejections_per_hour, _share(strangers_accepted))
+    budget = calibration.Budget(
+        false_rejections_per_hour,
+        _share(strangers_accepted, "--strangers-accepted"),
+        _share(rejected_at_unlock, "--rejected-at-unlock"),
+    )
     refuse_to_replace(out, force)
     loaded, groups = load_model(model), calibration.groups_of(load_folder(folder, read))
     fit = calibration.calibrate(loaded, groups, budget=budget)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
-from gaitauth.cli.console import ExitCode, JsonOption, ModelOption, console, print_json, print_table
+from gaitauth.cli.console import ExitCode, JsonOption, console, print_json, print_table
 from gaitauth.cli.people import FolderOption, PublicOption, public_sets
 from gaitauth.cli.reading import Reader, ReadsRecordings
 from gaitauth.runtime.errors import InputError
@@ -17,9 +17,12 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _PROTOCOL = (
-    "Repeatable: same-day, no-gyro, cross-day, confirmed, unseen-set, new-placement, same-carry, threshold, "
-    "moved-phone, carry-lessons, hand-over, hand-over-cross-day, cold-start, carry, running, detector, growth, "
-    "lessons or perceptron. Default: all that the data allows."
+    "Repeatable: daily-use, same-day, no-gyro, cross-day, confirmed, unseen-set, new-placement, same-carry, "
+    "threshold, other-pocket, stairs, flaws, moved-phone, carry-lessons, hand-over, hand-over-cross-day, "
+    "cold-start, carry, running, detector, growth, lessons or perceptron. Default: all that the data allows."
+)
+_MODEL = (
+    "A bundle's folder, mobile-1 or mobile-2. Repeat it to compare models with the first. Default: mobile-2."
 )
 
 
@@ -28,7 +31,7 @@ def evaluate(
     context: typer.Context,
     data: PublicOption = None,
     folder: FolderOption = None,
-    model: ModelOption = None,
+    model: Annotated[list[Path] | None, typer.Option(help=_MODEL, show_default=False)] = None,
     protocol: Annotated[list[str] | None, typer.Option(help=_PROTOCOL, show_default=False)] = None,
     out: Annotated[Path, typer.Option(help="The folder for the results.")] = Path("evaluation"),
     people: Annotated[str, typer.Option(help="test, or validation while tuning.")] = "test",
@@ -36,28 +39,27 @@ def evaluate(
     seed: int = 0,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure a model on the public sets or on your own people, and write JSON, CSV, Markdown and a page."""
+    """Measure or compare models on the public sets or on your own people, and write JSON, CSV, Markdown and a page."""
+    from gaitauth import evaluation
     from gaitauth.datasets import load_folder
-    from gaitauth.evaluation.catalogue import chosen_protocols
-    from gaitauth.evaluation.protocols.data import EvaluationData
-    from gaitauth.evaluation.reporting import report as reporting
     from gaitauth.evaluation.reporting.page import printable
     from gaitauth.runtime import load_model
 
     read: Reader = context.obj
-    names, data = chosen_protocols(protocol or ()), public_sets(data, folder)
-    if not (data or folder):
-        raise InputError(
-            "give --data with the public sets (see `gaitauth data`), or --folder with your own people"
-        )
-    if data and not data.is_dir():
-        raise InputError(f"{data}: not a folder")
     if any(each.is_file() for each in (out, *out.parents)):
         raise InputError(f"{out}: --out must be a folder")
-    loaded, own = load_model(model), load_folder(folder, read) if folder else None
-    tried = EvaluationData(loaded, data, own, people=people, test_fold=test_fold, seed=seed)
+    models, own = list(map(load_model, model or [None])), load_folder(folder, read) if folder else None
     with Console(stderr=True).status("Starting") as status:
-        report = reporting.evaluate(tried, names, lambda name: status.update(f"Measuring {name}"))
+        report = evaluation.evaluate(
+            models,
+            public_sets(data, folder),
+            folder=own,
+            protocols=protocol or (),
+            people=people,
+            test_fold=test_fold,
+            seed=seed,
+            on_start=lambda name: status.update(f"Measuring {name}"),
+        )
         status.update("Drawing")
         page = report.write(out)
     if as_json:

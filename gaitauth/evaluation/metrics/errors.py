@@ -146,20 +146,21 @@ def person_errors(table: ScoreTable, threshold: float | None = None) -> list[Per
 
 def eer_interval(table: ScoreTable, *, resamples: int = RESAMPLES, seed: int = 0) -> Interval:
     """A 95% interval from resampling people, each with their probes and their enrolment."""
-    quantiles = np.linspace(0, 1, _GRID_POINTS)
-    both = _sorted_scores(table.genuine, table.impostor)
-    grid = np.unique([np.quantile(scores, quantiles, method="lower") for scores in both])
-    names, index = np.unique([*table.truth, *table.people], return_inverse=True)
-    pair = index[: len(table.truth), None] * len(names) + index[len(table.truth) :]
-    draws = _draw_people(len(names), resamples, seed)
-    frr, impostor_below = (
-        _shares_below(table.scores[chosen], pair[chosen], grid, draws)
-        for chosen in (table.is_genuine, table.is_impostor)
+    return _central(_resampled_eers(table, resamples, seed))
+
+
+def paired_eer_interval(first: ScoreTable, second: ScoreTable) -> Interval:
+    """For the second's EER less the first's, from the same draws of people. The tables hold the same trials."""
+    return _central(_resampled_eers(second, RESAMPLES, 0) - _resampled_eers(first, RESAMPLES, 0))
+
+
+def paired_ratio_interval(tallies: np.ndarray) -> Interval:
+    """For the second ratio less the first. `tallies` is (2 ratios, people, numerator and denominator)."""
+    sums = _draw_people(tallies.shape[1], RESAMPLES, 0) @ tallies
+    first, second = np.divide(
+        sums[..., 0], sums[..., 1], out=np.full(sums.shape[:2], np.nan), where=sums[..., 1] > 0
     )
-    usable = ~np.isnan(frr + impostor_below).any(axis=1)  # a draw of one person has no impostors
-    return _central(
-        [_crossing(*rates) for rates in zip(1 - impostor_below[usable], frr[usable], strict=True)]
-    )
+    return _central(second - first)
 
 
 def mean_interval(
@@ -208,6 +209,22 @@ def _draw_people(count: int, resamples: int, seed: int) -> np.ndarray:
     return np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), resamples).astype(float)
 
 
+def _resampled_eers(table: ScoreTable, resamples: int, seed: int) -> np.ndarray:
+    """NaN for a draw without both kinds of score, such as one of a single person."""
+    quantiles = np.linspace(0, 1, _GRID_POINTS)
+    both = _sorted_scores(table.genuine, table.impostor)
+    grid = np.unique([np.quantile(scores, quantiles, method="lower") for scores in both])
+    names, index = np.unique([*table.truth, *table.people], return_inverse=True)
+    pair = index[: len(table.truth), None] * len(names) + index[len(table.truth) :]
+    draws = _draw_people(len(names), resamples, seed)
+    frr, impostor_below = (
+        _shares_below(table.scores[chosen], pair[chosen], grid, draws)
+        for chosen in (table.is_genuine, table.is_impostor)
+    )
+    eers = np.array([_crossing(*rates) for rates in zip(1 - impostor_below, frr, strict=True)])
+    return np.where(np.isnan(frr + impostor_below).any(axis=1), np.nan, eers)
+
+
 def _shares_below(scores: np.ndarray, pair: np.ndarray, grid: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """(resample, threshold): the share of scores below each point of the grid, then below infinity.
 
@@ -225,7 +242,7 @@ def _shares_below(scores: np.ndarray, pair: np.ndarray, grid: np.ndarray, draws:
 
 
 def _central(samples: ArrayLike) -> Interval:
-    low, high = np.quantile(np.asarray(samples, float), _TAILS)
+    low, high = np.nanquantile(np.asarray(samples, float), _TAILS)
     return float(low), float(high)
 
 

@@ -7,6 +7,7 @@ from gaitauth.datasets import Placement
 from gaitauth.evaluation.metrics.scores import ScoreTable
 from gaitauth.evaluation.protocols.experiment import Experiment, score, taught
 from gaitauth.evaluation.protocols.segments import LESSON_S, chained
+from gaitauth.evaluation.protocols.streams import Streams, follow_all
 from gaitauth.runtime.errors import InputError
 
 TAUGHT = (Placement.HAND, Placement.BACKPACK, Placement.BAG)
@@ -14,10 +15,11 @@ TAUGHT = (Placement.HAND, Placement.BACKPACK, Placement.BAG)
 
 @dataclass(frozen=True)
 class BeforeAndAfter:
-    """The same probes, against the profiles without the lessons and with them."""
+    """The same probes, against the profiles without the lessons and with them. `streams` is with them."""
 
     before: ScoreTable
     after: ScoreTable
+    streams: Streams
 
 
 def carry_lessons(places: Mapping[Placement, Experiment]) -> dict[Placement, BeforeAndAfter]:
@@ -33,7 +35,9 @@ def carry_lessons(places: Mapping[Placement, Experiment]) -> dict[Placement, Bef
                 profiles[person] = taught(pocket.model, profiles[person], lesson)
     return {
         placement: BeforeAndAfter(
-            *(score(pocket.model, each, places[placement].probes) for each in (pocket.profiles, profiles))
+            score(pocket.model, pocket.profiles, places[placement].probes),
+            score(pocket.model, profiles, places[placement].probes),
+            follow_all(pocket.model, profiles, places[placement].streams),
         )
         for placement in (Placement.FRONT_POCKET, *elsewhere)
     }

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaitauth.evaluation.metrics.rates import Share
 from gaitauth.evaluation.protocols.experiment import Experiment
-from gaitauth.evaluation.protocols.handover import first_decision_in, openings
+from gaitauth.evaluation.protocols.handover import openings
 from gaitauth.evaluation.protocols.segments import Chunk, generator
 from gaitauth.runtime import Authenticator, Model, Profile, State
 from gaitauth.runtime.errors import InputError
@@ -57,7 +57,8 @@ def _cold_start(
 ) -> ColdStart:
     def verdict(names: list[str], walker: str) -> tuple[str, str, str]:
         phone = Authenticator(model, [profiles[name] for name in names], preset)
-        decision = first_decision_in(phone, walks[walker], {State.ACCEPTED, State.REJECTED})
+        decisions = (each for chunk in walks[walker] for each in phone.push(*chunk))
+        decision = next((each for each in decisions if each.state is not State.UNKNOWN), None)
         return (walker, decision.state, decision.name or "") if decision else (walker, State.UNKNOWN, "")
 
     as_stranger, as_owner = [], []

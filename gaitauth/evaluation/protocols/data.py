@@ -10,7 +10,7 @@ from gaitauth.datasets.location import locate
 from gaitauth.datasets.splits import FOLDS, TEST_FOLD
 from gaitauth.evaluation import provenance
 from gaitauth.evaluation.protocols.baseline import spectral_baseline
-from gaitauth.evaluation.protocols.experiment import Experiment
+from gaitauth.evaluation.protocols.experiment import Experiment, with_cache
 from gaitauth.evaluation.protocols.same_carry import by_placement
 from gaitauth.runtime import Model
 from gaitauth.runtime.errors import InputError
@@ -21,12 +21,14 @@ TITLES = {
     "hapt": "HAPT",
     "brajdic": "Brajdic",
     "nps": "NPS",
+    "dsads": "DSADS",
+    "oxford": "Oxford",
     "motionsense": "MotionSense",
     "wisdm": "WISDM",
     "sisfall": "SisFall",
     "selfback": "selfBACK",
 }
-DEVELOPMENT_SETS = ("mcgill", "nps", "brajdic")
+DEVELOPMENT_SETS = ("mcgill", "nps", "brajdic", "dsads", "oxford")
 _TRAINING_SETS = ("bbmas", "motionsense", "wisdm")
 _MOST_NAMED = 8
 
@@ -57,12 +59,26 @@ class EvaluationData:
             raise InputError(
                 f"the test fold must be 0 to {FOLDS - 1} and the seed 0 or more, not {test_fold} and {seed}"
             )
-        self.model, self.data, self.own = model, data, own
+        self.model, self.data, self.own = with_cache(model), data, own
         self.people, self.test_fold, self.seed, self._only = Role(people), test_fold, seed, only
         self._datasets: dict[str, Dataset] = {}
         self._experiments: dict[tuple[str, bool], Experiment] = {}
         self._placements: dict[str, dict[Placement, Experiment]] = {}
         self._seen: dict[str, dict[str, list[str]]] = {}
+
+    def with_model(self, model: Model) -> "EvaluationData":
+        """The same people and draws for another model, without loading them again."""
+        other = EvaluationData(
+            model,
+            self.data,
+            self.own,
+            people=self.people,
+            test_fold=self.test_fold,
+            seed=self.seed,
+            only=self._only,
+        )
+        other._datasets = self._datasets
+        return other
 
     def dataset(self, name: str) -> Dataset:
         """The people to try in the public set `name`, or the user's own."""

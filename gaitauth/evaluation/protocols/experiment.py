@@ -3,7 +3,8 @@
 import copy
 import hashlib
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,9 +12,15 @@ import numpy as np
 
 from gaitauth.datasets import Dataset, Take
 from gaitauth.evaluation.metrics.scores import ScoreTable
-from gaitauth.evaluation.protocols.segments import Probe, chained, generator, probes_of, turned
+from gaitauth.evaluation.protocols.segments import PROBE_S, Probe, chained, generator, probes_of, turned
 from gaitauth.runtime import Model, Profile, Recording, enroll, identify, learn
-from gaitauth.runtime.errors import InputError, NotEnoughWalkingError, TwoWalkersWarning
+from gaitauth.runtime.errors import (
+    GyroscopeWarning,
+    ImplausibleWalkError,
+    InputError,
+    NotEnoughWalkingError,
+    TwoWalkersWarning,
+)
 from gaitauth.runtime.model.calibration import Calibration
 from gaitauth.runtime.model.encoder import Encoder, Outputs
 
@@ -34,6 +41,11 @@ class _CachingEncoder:
         return self._results[key]
 
 
+def with_cache(model: Model) -> Model:
+    is_cached = isinstance(model.encoder, _CachingEncoder)
+    return model if is_cached else model.with_encoder(_CachingEncoder(model.encoder))
+
+
 class Experiment:
     """Enrols everyone on their first take. Their later takes are what the protocols try.
 
@@ -44,7 +56,7 @@ class Experiment:
     """
 
     def __init__(self, model: Model, dataset: Dataset, seed: int = 0) -> None:
-        self.model = model.with_encoder(_CachingEncoder(model.encoder))
+        self.model = with_cache(model)
         self.dataset, self.seed = dataset, seed
         self.later = {person: takes[1:] for person, takes in dataset.people.items() if takes[1:]}
         self.profiles, self.not_enrolled = enrol_all(
@@ -75,12 +87,12 @@ class Experiment:
             for person, takes in self.later.items()
         }
 
-    def cut(self, takes: Iterable[Take]) -> list[Probe]:
+    def cut(self, takes: Iterable[Take], length_s: float = PROBE_S) -> list[Probe]:
         return [
             probe
             for take in takes
             for probe in probes_of(
-                take.person, take.recording, generator(self.seed, take.person, take.name), take.name
+                take.person, take.recording, generator(self.seed, take.person, take.name), take.name, length_s
             )
         ]
 
@@ -94,23 +106,31 @@ class Experiment:
         return experiment
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    with warnings.catch_warnings(action="ignore", category=TwoWalkersWarning):
+        warnings.simplefilter("ignore", GyroscopeWarning)
+        yield
+
+
 def enrol_all(model: Model, walks: Mapping[str, Recording]) -> tuple[dict[str, Profile], list[str]]:
     """The profiles, and the names of those who walked too little for one or whose walk was refused."""
     profiles, failed = {}, []
     for person, walk in walks.items():
         try:
-            with warnings.catch_warnings(action="ignore", category=TwoWalkersWarning):
+            with _quietly():
                 profiles[person] = enroll(model, [walk], name=person)
-        except NotEnoughWalkingError:
+        except (NotEnoughWalkingError, ImplausibleWalkError):
             failed.append(person)
     return profiles, failed
 
 
 def taught(model: Model, profile: Profile, lesson: Recording) -> Profile:
-    """The profile after the lesson, or as it was if the model finds too little walking in it."""
+    """The profile after the lesson, or as it was if that is too short or is refused."""
     try:
-        return learn(model, profile, lesson)
-    except NotEnoughWalkingError:
+        with _quietly():
+            return learn(model, profile, lesson)
+    except (NotEnoughWalkingError, ImplausibleWalkError):
         return profile
 
 

@@ -16,18 +16,16 @@ from gaitauth.runtime.errors import InputError
 STAGES = (0, 1, 2, 4, 8, 16, 32)
 THIEVES_PER_OWNER = 5
 
-# A script is a run of confirmations and (walker, seconds).
-PIN, OWNER, THIEF = "confirm", "owner", "thief"
+# A script is a run of proofs and (walker, seconds).
+PIN, BIOMETRIC, OWNER, THIEF = "PIN", "biometric", "owner", "thief"
 Script = Sequence[str | tuple[str, int]]
-HONEST = "Owner alone between two confirmations"
 SCRIPTS: dict[str, Script] = {
-    HONEST: (PIN, (OWNER, 24), PIN),
-    "Thief just before the first confirmation": ((THIEF, 10), PIN, (OWNER, 24), PIN),
-    "Thief just after a single confirmation": (PIN, (THIEF, 24)),
-    "Thief for 10 s, then owner, between two": (PIN, (THIEF, 10), (OWNER, 14), PIN),
-    "Owner for 10 s, then thief, between two": (PIN, (OWNER, 10), (THIEF, 14), PIN),
-    "Thief for the 10 s before the second": (PIN, (OWNER, 24), (THIEF, 10), PIN),
-    "Thief alone between two confirmations": (PIN, (THIEF, 24), PIN),
+    "Owner, then a biometric": ((OWNER, 24), BIOMETRIC),
+    "Thief, then the PIN": ((THIEF, 24), PIN),
+    "Thief, then the owner's biometric": ((THIEF, 24), BIOMETRIC),
+    "Thief for 10 s, owner, then a biometric": ((THIEF, 10), (OWNER, 14), BIOMETRIC),
+    "Owner, thief for 10 s, then a biometric": ((OWNER, 14), (THIEF, 10), BIOMETRIC),
+    "Thief, then the owner's biometric, twice": ((THIEF, 24), BIOMETRIC) * 2,
 }
 _WALK_S = 24.0
 _SPLICE_S = 0.02
@@ -149,7 +147,7 @@ def play(model: Model, profile: Profile, script: Script, walks: Mapping[str, Rec
     phone, now_s = Authenticator(model, [profile]), 0.0
     for step in script:
         if isinstance(step, str):
-            phone.confirm(profile.name, now_s)
+            phone.confirm(profile.name, now_s, learn=step == BIOMETRIC)
         else:
             walk = chained([walks[step[0]]], 0.0).between(0.0, step[1])
             phone.push(walk.time_s + now_s + _SPLICE_S, walk.acc, walk.gyro)

@@ -9,8 +9,8 @@ import numpy as np
 from gaitauth.datasets import Dataset, Placement
 from gaitauth.evaluation.metrics.rates import Share
 from gaitauth.evaluation.protocols.experiment import Experiment
-from gaitauth.evaluation.protocols.handover import HORIZON_S
 from gaitauth.evaluation.protocols.segments import chained, generator, mirrored, turned
+from gaitauth.evaluation.protocols.streams import HORIZON_S
 from gaitauth.runtime import Authenticator, Decision, Policy, Recording, State
 from gaitauth.runtime.errors import InputError
 
@@ -86,7 +86,7 @@ def _moves(
 
 def _play(phone: Authenticator, owner: str, walks: list[Recording]) -> list[list[tuple[float, Decision]]]:
     """After a login, the walks without a break. Each one's decisions, with their times from its start."""
-    phone.confirm(owner, learn=False)
+    phone.confirm(owner)
     parts, start_s = [], 0.0
     for walk in walks:
         decisions = phone.push(walk.time_s + start_s, walk.acc, walk.gyro)

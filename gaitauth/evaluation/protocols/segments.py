@@ -77,14 +77,16 @@ def _moving_slots(recording: Recording, length_s: float) -> np.ndarray:
     return slots[variances >= MIN_DEVIATION_MS2**2]
 
 
-def probes_of(person: str, recording: Recording, rng: np.random.Generator, take: str = "") -> list[Probe]:
-    """Every whole 10 s segment in which the person moves, each turned at random."""
-    starts_s = recording.time_s[:1] + PROBE_S * _moving_slots(recording, PROBE_S)
-    segments = (recording.between(start_s, start_s + PROBE_S) for start_s in starts_s)
+def probes_of(
+    person: str, recording: Recording, rng: np.random.Generator, take: str = "", length_s: float = PROBE_S
+) -> list[Probe]:
+    """Every whole segment in which the person moves, each turned at random."""
+    starts_s = recording.time_s[:1] + length_s * _moving_slots(recording, length_s)
+    segments = (recording.between(start_s, start_s + length_s) for start_s in starts_s)
     return [
         Probe(person, turned(segment, rng), take)
         for segment in segments
-        if segment.duration_s >= _LEAST_COVER * PROBE_S
+        if segment.duration_s >= _LEAST_COVER * length_s
     ]
 
 

@@ -10,7 +10,8 @@ from gaitauth.evaluation import metrics
 from gaitauth.evaluation.metrics.rates import Errors, Share
 from gaitauth.evaluation.metrics.scores import ScoreTable
 from gaitauth.evaluation.protocols.experiment import Experiment, score, taught
-from gaitauth.evaluation.protocols.segments import Probe, lessons_of
+from gaitauth.evaluation.protocols.segments import PROBE_S, Probe, lessons_of
+from gaitauth.evaluation.protocols.streams import Answers
 from gaitauth.runtime import Model, identify
 from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.model.walking import embed_recording
@@ -54,6 +55,17 @@ def verify(experiment: Experiment, *, embeddings: bool = False) -> Verification:
         vectors = (probe_embedding(experiment.model, probe) for probe in experiment.probes)
         table = replace(table, embeddings=np.array([each for each in vectors if each is not None]))
     return Verification(table, experiment.not_enrolled)
+
+
+def answers(experiment: Experiment, length_s: float = PROBE_S, *, strangers: bool = False) -> Answers:
+    """What `identify` says of each later segment: with its walker's profile alone, or each other's in turn."""
+    takes = (take for takes in experiment.later.values() for take in takes)
+    states, owners = [], []
+    for number, probe in enumerate(experiment.cut(takes, length_s)):
+        if names := [name for name in experiment.profiles if (name != probe.person) == strangers]:
+            owners.append(names[number % len(names)])
+            states.append(identify(experiment.model, experiment.profiles[owners[-1]], probe.recording).state)
+    return Answers.of(states, owners)
 
 
 def probe_embedding(model: Model, probe: Probe) -> np.ndarray | None:

@@ -1,7 +1,7 @@
 """The findings of the protocols about where the phone is carried, and what its carrier is doing."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from gaitauth.datasets import Placement
 from gaitauth.evaluation.metrics import error_rates
@@ -10,23 +10,27 @@ from gaitauth.evaluation.metrics.scores import ScoreTable
 from gaitauth.evaluation.protocols.activity import Running
 from gaitauth.evaluation.protocols.carry_lessons import BeforeAndAfter
 from gaitauth.evaluation.protocols.moved_phone import Moves
+from gaitauth.evaluation.protocols.streams import Answers, Streams
 from gaitauth.evaluation.protocols.verification import Verification
 from gaitauth.evaluation.reporting.findings import Finding, lets_strangers_in, near_chance
 from gaitauth.evaluation.reporting.page import Table, percent
+from gaitauth.evaluation.reporting.stream_findings import of_streams
 from gaitauth.runtime import Carry
 
-_ERRORS = ["Strangers accepted (95%)", "Owners rejected (95%)"]
+_ERRORS = ["Strangers accepted (95%)", "Owners not accepted (95%)"]
 _THRESHOLD_STEPS = (-2, -1, 0, 1, 2)
-_FEWEST_FOR_WORST = 10  # people; with fewer, one pair of look-alikes decides the figure
+_FEWEST_FOR_WORST = 8  # people; with fewer, one pair of look-alikes decides the figure
 
 
 @dataclass(frozen=True)
 class Condition:
-    """One set's people, with the phone in one placement."""
+    """One set's people, with the phone in one placement. `owners` are `verify`'s answers to their probes."""
 
     title: str
     placement: Placement | None
     result: Verification
+    owners: Answers
+    streams: Streams
 
     @property
     def region(self) -> str:
@@ -35,34 +39,40 @@ class Condition:
         return "in a pocket" if self.placement.carry is Carry.LEG else "off the leg"
 
 
-def _of_conditions(results: Mapping[str, Verification], threshold: float, caption: str) -> Finding:
+def of_conditions(conditions: Sequence[Condition], threshold: float, caption: str) -> Finding:
     finding, rows = Finding(), []
-    for title, result in results.items():
-        table = result.table
+    for each in conditions:
+        title, table = each.title, each.result.table
         if not (table.genuine.size and table.impostor.size):
             finding.warnings.append(f"Left out: {title} has too few scored probes.")
             continue
-        summary, errors = result.summary, Errors.at(table, threshold)
-        finding.values[title] = asdict(summary) | {"one_profile": asdict(errors)}
-        finding.alarms += near_chance(summary.eer, title) + lets_strangers_in(errors, title)
+        summary, errors = each.result.summary, Errors.at(table, threshold)
+        parts = {"one_profile": errors, "owners": each.owners, "streams": each.streams}
+        finding.values[title] = asdict(summary) | {name: asdict(part) for name, part in parts.items()}
+        finding.alarms += near_chance(summary.eer, title) + lets_strangers_in(errors.false_accepts, title)
         finding.trials.append((title, table))
         eer, probes = percent(summary.eer, summary.eer_interval), f"{summary.probes} ({summary.unscored})"
-        rows.append([title, summary.people, probes, eer, errors.false_accepts, errors.false_rejects])
-    header = ["", "People", "Probes (unscored)", "EER (95%)", *_ERRORS]
-    finding.tables = [Table(header, rows, f"{caption}, at the threshold {threshold:g}")] if rows else []
-    return finding
-
-
-def of_same_carry(results: Mapping[Placement, Verification], threshold: float, title: str) -> Finding:
-    return _of_conditions({f"{title}, {place}": each for place, each in results.items()}, threshold, title)
+        rows.append([title, summary.people, probes, eer, errors.false_accepts, *vars(each.owners).values()])
+    header = ["", "People", "Probes (unscored)", "EER", "Strangers accepted"]
+    header += ["Owners accepted", "Owners unknown", "Owners rejected"]
+    finding.tables = [Table(header, rows, f"{caption}: probes of 10 s")] if rows else []
+    streams = of_streams(
+        {each.title: each.streams for each in conditions if each.title in finding.values}, caption
+    )
+    return finding + replace(streams, values={})
 
 
 def of_threshold(conditions: Sequence[Condition], threshold: float) -> Finding:
-    finding = _of_conditions({each.title: each.result for each in conditions}, threshold, "Every set")
+    finding = of_conditions(conditions, threshold, "Every set")
     measured, worst = finding.values, {}
 
     def strangers(title: str) -> float:
-        return measured[title]["one_profile"]["false_accepts"]["share"]
+        """On probes or on streams, whichever is more."""
+        found = measured[title]
+        return max(
+            found["one_profile"]["false_accepts"]["share"],
+            found["streams"]["strangers_accepted"]["share"] or 0,
+        )
 
     for region in dict.fromkeys(each.region for each in conditions):
         titles = [each.title for each in conditions if each.region == region and each.title in measured]
@@ -70,7 +80,7 @@ def of_threshold(conditions: Sequence[Condition], threshold: float) -> Finding:
             title, label = max(titles, key=strangers), f"Strangers accepted {region}, at worst"
             worst[region] = {"condition": title, "strangers_accepted": strangers(title)}
             finding.headlines.append((label, percent(strangers(title)), title))
-            finding.bad_headlines += [label] * any(each.startswith(f"{title}:") for each in finding.alarms)
+            finding.bad_headlines += [label] * any(each.startswith(title) for each in finding.alarms)
     finding.values = {"conditions": measured, "worst": worst}
     return finding + _of_other_thresholds(finding.trials, threshold)
 
@@ -83,7 +93,7 @@ def _of_other_thresholds(tables: Sequence[tuple[str, ScoreTable]], shipped: floa
     }
     rows = [[title, *(f"{percent(far)}, {percent(frr)}" for far, frr in row)] for title, row in rates.items()]
     header = ["Threshold", *(f"{each:g}" for each in thresholds)]
-    table = Table(header, rows, "Strangers accepted and owners rejected, at other thresholds")
+    table = Table(header, rows, "Strangers accepted and owners not accepted, at other thresholds")
     return Finding({"other_thresholds": {"thresholds": thresholds, "rates": rates}}, [table] if rows else [])
 
 
@@ -118,7 +128,8 @@ def of_carry_lessons(places: Mapping[Placement, BeforeAndAfter], threshold: floa
             finding.trials.append((f"{caption}, {place}, {when} the lessons", table))
             rows.append([f"{place}, {when}", errors.false_accepts, errors.false_rejects])
     finding.tables = [Table(["Probed in the", *_ERRORS], rows, caption)]
-    return finding
+    streams = {f"{caption}, {place}, after the lessons": each.streams for place, each in places.items()}
+    return finding + of_streams(streams, caption).under("streams")
 
 
 def of_carries(places: Mapping[Placement, Mapping[Carry, Share]], caption: str) -> Finding:

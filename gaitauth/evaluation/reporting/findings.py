@@ -8,16 +8,15 @@ from gaitauth.datasets import Activity
 from gaitauth.evaluation import metrics
 from gaitauth.evaluation.metrics.rates import Errors, Share
 from gaitauth.evaluation.metrics.scores import ScoreTable
-from gaitauth.evaluation.protocols.cold_start import ColdStart
-from gaitauth.evaluation.protocols.handover import HORIZON_S, HandOvers, HandOverSummary
 from gaitauth.evaluation.protocols.learning import ScriptResult, Stage
 from gaitauth.evaluation.protocols.online import MEASURES, Feedback
+from gaitauth.evaluation.protocols.streams import Answers
 from gaitauth.evaluation.protocols.verification import MAX_UNSCORED, OpenSet, Verification
 from gaitauth.evaluation.reporting import figures
 from gaitauth.evaluation.reporting.page import Figure, Table, percent, summary_table
 
 MODEL, BASELINE = "Model", "Spectra + LDA"
-_MOST_STRANGERS, _FEWEST_CAUGHT = 0.15, 0.7  # beyond these, the report sounds an alarm
+_MOST_STRANGERS = 0.15  # above it, the report sounds an alarm
 _MEASURE_TITLES = dict(zip(MEASURES, ("Mistake rate", "Average precision", "AUROC"), strict=True))
 
 
@@ -53,6 +52,22 @@ class Finding:
             self.trials + other.trials,
         )
 
+    def named(self, model: str) -> "Finding":
+        """With the model's name on all that a reader sees, for a report on several."""
+
+        def titled(draw: Callable[[], Sequence[Figure]]) -> Callable[[], Sequence[Figure]]:
+            return lambda: [replace(each, title=f"{model}: {each.title}") for each in draw()]
+
+        return Finding(
+            {model: self.values},
+            [replace(each, caption=f"{model}: {each.caption}") for each in self.tables],
+            self.warnings,
+            [(f"{model}: {label}", value, note) for label, value, note in self.headlines],
+            list(map(titled, self.drawings)),
+            [f"{model}: {each}" for each in self.alarms],
+            [f"{model}: {each}" for each in self.bad_headlines],
+        )
+
     def under(self, key: str) -> "Finding":
         return replace(self, values={key: self.values})
 
@@ -64,8 +79,8 @@ def near_chance(eer: float, caption: str) -> list[str]:
     return [alarm] if eer >= metrics.NEAR_CHANCE_EER else []
 
 
-def lets_strangers_in(errors: Errors, caption: str) -> list[str]:
-    share = errors.false_accepts.share or 0.0
+def lets_strangers_in(accepted: Share, caption: str) -> list[str]:
+    share = accepted.share or 0.0
     alarm = f"{caption}: {percent(share)} of strangers are accepted. Run `gaitauth calibrate` on people like these."
     return [alarm] if share > _MOST_STRANGERS else []
 
@@ -112,10 +127,24 @@ def of_answers(one: Errors, many: OpenSet | None, caption: str) -> Finding:
         rows.append(
             [f"{many.profiles} enrolled", many.strangers_named, many.owners_unnamed, many.owners_misnamed]
         )
-    header = ["", "Strangers accepted (95%)", "Owners rejected (95%)", "Owners misnamed (95%)"]
-    table = Table(header, rows, f"{caption}: identify at the model's threshold, {one.threshold:g}")
+    header = ["", "Strangers accepted (95%)", "Owners not accepted (95%)", "Owners misnamed (95%)"]
+    table = Table(header, rows, f"{caption}: identify at the model's threshold")
     values = {"one_profile": asdict(one), "open_set": many and asdict(many)}
-    return Finding(values, [table], alarms=lets_strangers_in(one, caption))
+    return Finding(values, [table], alarms=lets_strangers_in(one.false_accepts, caption))
+
+
+def of_three_answers(lengths: Mapping[float, tuple[Answers, Answers]], caption: str) -> Finding:
+    """Takes the owners' and the strangers' answers, by a recording's length in seconds."""
+    found = {
+        f"{who}, {length_s:g} s": answers
+        for length_s, both in lengths.items()
+        for who, answers in zip(("owners", "strangers"), both, strict=True)
+    }
+    rows = [[name.capitalize(), each.accepted.trials, *vars(each).values()] for name, each in found.items()]
+    table = Table(
+        ["", "Recordings", "Accepted", "Unknown", "Rejected"], rows, f"{caption}: what verify answers"
+    )
+    return Finding({"answers": {name: asdict(each) for name, each in found.items()}}, [table])
 
 
 def of_halves(halves: Mapping[str, Errors], caption: str) -> Finding:
@@ -139,74 +168,6 @@ def of_placements(places: Mapping[str, tuple[ScoreTable, ScoreTable]]) -> Findin
         rows.append([name, len(taught.people), percent(before), percent(after)])
     table = Table(["Placement", "People", "EER, no learning", "EER after 20 s"], rows, "By placement")
     return Finding({"by_placement": values}, [table])
-
-
-def _seconds(delay_s: float | None) -> str:
-    return f"over {HORIZON_S:.0f} s" if delay_s is None else f"{delay_s:.1f} s"
-
-
-def _most_rejected(summary: HandOverSummary) -> str | None:
-    person, rate = summary.most_rejected
-    return f"{rate.per_hour:.1f} (person {person})" if rate.count and rate.hours else None
-
-
-_HAND_OVER_ROWS: dict[str, Callable[[HandOverSummary], object]] = {
-    "False rejections per walking hour (95%)": lambda each: each.false_rejections,
-    "– before an owner's first lesson": lambda each: each.before_first_lesson,
-    "– after it": lambda each: each.after_first_lesson,
-    "Owners who had a lesson": lambda each: f"{each.owners_taught} of {each.owners}",
-    "Most rejected owner, per hour": _most_rejected,
-    "Hand-overs": lambda each: each.caught_in_30_s.trials,
-    "Caught within 30 s (95%)": lambda each: each.caught_in_30_s,
-    "Time to reject, median": lambda each: _seconds(each.median_delay_s),
-    "Time to reject, 90th percentile": lambda each: _seconds(each.p90_delay_s),
-    "Least protected owner, caught": lambda each: (
-        f"{percent(each.least_protected[1])} (person {each.least_protected[0]})"
-    ),
-    "Impostors accepted from a cold start (95%)": lambda each: each.cold_start_accepts,
-}
-
-
-def of_hand_overs(presets: Mapping[str, HandOvers], caption: str, headline: str = "") -> Finding:
-    summaries = {name: each.summary for name, each in presets.items()}
-    values = {name: asdict(each) for name, each in summaries.items()}
-    for name, each in presets.items():
-        values[name]["per_owner"] = [
-            {"person": run.person, "rejections": run.rejections, "walking_s": run.walking_s}
-            | {"lessons": run.lessons, "impostors": len(run.delays_s), "caught_share": run.caught_share}
-            for run in each.runs
-        ]
-    rows = [[title, *map(cell, summaries.values())] for title, cell in _HAND_OVER_ROWS.items()]
-    finding = Finding(values, [Table(["", *summaries], rows, caption)])
-    finding.drawings.append(
-        lambda: [figures.time_to_reject({n: p.delays_s for n, p in presets.items()}, HORIZON_S)]
-    )
-    if headline and (usual := summaries.get("balanced")):
-        per_hour = usual.false_rejections.per_hour or 0
-        caught = usual.caught_in_30_s.share or 0.0
-        note = f"by balanced, at {per_hour:.1f} false rejections an hour"
-        finding.headlines.append((headline, percent(caught), note))
-        if caught < _FEWEST_CAUGHT:
-            finding.bad_headlines.append(headline)
-            finding.alarms.append(f"{caption}: {percent(1 - caught)} of thieves are not caught within 30 s.")
-    return finding
-
-
-def of_cold_starts(curve: Sequence[ColdStart], caption: str) -> Finding:
-    columns = {
-        "Strangers accepted": [each.strangers_accepted for each in curve],
-        "Thieves rejected": [each.thieves_rejected for each in curve],
-        "Owners named": [each.owners_named for each in curve],
-        "Owners misnamed": [each.owners_misnamed for each in curve],
-        "Owners rejected": [each.owners_rejected for each in curve],
-    }
-    sizes = [each.profiles for each in curve]
-    table = Table(
-        ["Profiles", *(f"{name} (95%)" for name in columns)],
-        list(zip(sizes, *columns.values(), strict=True)),
-        caption,
-    )
-    return Finding({"curve": list(map(asdict, curve))}, [table])
 
 
 def of_detections(shares: Mapping[Activity, Share], caption: str) -> Finding:

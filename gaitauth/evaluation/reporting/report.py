@@ -2,14 +2,17 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from gaitauth.evaluation import provenance
 from gaitauth.evaluation.catalogue import PROTOCOLS, chosen_protocols, run_protocol
+from gaitauth.evaluation.metrics.scores import ScoreTable
 from gaitauth.evaluation.protocols.data import EvaluationData
+from gaitauth.evaluation.reporting.differences import Difference, differences, differences_table
 from gaitauth.evaluation.reporting.findings import Finding
 from gaitauth.evaluation.reporting.page import (
     Block,
@@ -50,8 +53,15 @@ class Report:
         people = (
             f"the people in {data.own.name}" if data.own else f"{data.people} people, fold {data.test_fold}"
         )
-        model = f"{data.model.folder.resolve().name} ({data.model.space_id})"
-        return f"Model {model} on {people}, seed {data.seed}."
+        return f"{self._models} on {people}, seed {data.seed}."
+
+    @property
+    def _models(self) -> str:
+        return f"Model {self.data.model.folder.resolve().name} ({self.data.model.space_id})"
+
+    def _trials(self) -> Iterator[tuple[str, str, str, ScoreTable]]:
+        model = self.data.model.folder.resolve().name
+        return ((model, name, *trials) for name, each in self.findings.items() for trials in each.trials)
 
     @property
     def notes(self) -> list[str]:
@@ -113,11 +123,78 @@ class Report:
         write_atomically(
             folder / "results.json", json.dumps(self.as_json(), indent=2, allow_nan=False).encode()
         )
-        tables = ((name, *trials) for name, each in self.findings.items() for trials in each.trials)
-        write_atomically(folder / "trials.csv", trials_csv(tables))
+        write_atomically(folder / "trials.csv", trials_csv(self._trials()))
         write_atomically(folder / "tables.md", self.as_markdown().encode())
         write_page(folder / "report.html", "Gait evaluation", self.sections(), lead=self.subject)
         return folder / "report.html"
+
+
+@dataclass(frozen=True)
+class Comparison(Report):
+    """Several models' reports as one. `reports` holds each model's own, by name."""
+
+    reports: Mapping[str, Report]
+
+    @classmethod
+    def of(cls, reports: Mapping[str, Report]) -> "Comparison":
+        skipped = {
+            protocol: f"{reason} ({name})"
+            for name, each in reports.items()
+            for protocol, reason in each.skipped.items()
+        }
+        comparison = cls(next(iter(reports.values())).data, {}, skipped, reports)
+        first = next(iter(reports))
+        for protocol in PROTOCOLS:
+            parts = [
+                Finding(tables=[differences_table(found[protocol], first, name)])
+                for name, found in comparison.differences.items()
+                if found.get(protocol)
+            ]
+            parts += [
+                each.findings[protocol].named(name)
+                for name, each in reports.items()
+                if protocol in each.findings
+            ]
+            if parts:
+                comparison.findings[protocol] = sum(parts, Finding())
+        return comparison
+
+    @cached_property
+    def differences(self) -> dict[str, dict[str, list[Difference]]]:
+        """Each later model's figures less the first's, by its name and then by protocol."""
+        (_, first), *others = self.reports.items()
+        return {
+            name: {
+                protocol: differences(finding, other.findings[protocol])
+                for protocol, finding in first.findings.items()
+                if protocol in other.findings
+            }
+            for name, other in others
+        }
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"{name}: {note}" for name, each in self.reports.items() for note in each.notes]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "models": {name: each.as_json() for name, each in self.reports.items()},
+            "differences": {
+                name: {protocol: list(map(asdict, each)) for protocol, each in found.items()}
+                for name, found in self.differences.items()
+            },
+            "alarms": self.alarms,
+        }
+
+    @property
+    def _models(self) -> str:
+        return "Models " + ", ".join(
+            f"{name} ({each.data.model.space_id})" for name, each in self.reports.items()
+        )
+
+    def _trials(self) -> Iterator[tuple[str, str, str, ScoreTable]]:
+        return ((name, *trials[1:]) for name, each in self.reports.items() for trials in each._trials())
 
 
 def evaluate(

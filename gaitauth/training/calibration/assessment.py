@@ -111,7 +111,7 @@ def require_better_than_chance(result: Assessment) -> None:
 
 def require_protection(result: Assessment, budget: Budget) -> None:
     if result.thieves_caught < FEWEST_CAUGHT:
-        advice = _ADVICE if budget.false_rejections_per_hour is None else "Allow more false rejections"
+        advice = "Allow more false rejections" if budget.limits_rejections else _ADVICE
         raise InputError(
             f"most thieves among these {result.people} people would get away ({_figures(result)}), so no bundle "
             f"was written. {advice}"

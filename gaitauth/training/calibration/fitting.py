@@ -2,14 +2,17 @@
 
 import copy
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
-from gaitauth.datasets import Dataset
+from gaitauth.datasets import Dataset, Take
 from gaitauth.datasets.catalogue import CATALOGUE
 from gaitauth.evaluation import provenance
+from gaitauth.evaluation.protocols.daily_use import at_unlocks, lives, routines_of
+from gaitauth.evaluation.protocols.experiment import with_cache
 from gaitauth.evaluation.protocols.same_carry import by_placement
 from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.model.calibration import Calibration, Line, Preset, Scoring
@@ -46,6 +49,7 @@ class Fit:
         model: With the new calibration and its record of these people, ready to save.
         before: The starting model on the same people, if there was one and it could try them.
         people_by_carry: For a model that tells the carry; 0 where a carry's lines were not fitted.
+        rejected_at_unlock: The share in the daily-use protocol, if the budget limits it.
     """
 
     calibration: Calibration
@@ -57,6 +61,7 @@ class Fit:
     before: Assessment | None
     people_by_carry: dict[str, int]
     warnings: list[str]
+    rejected_at_unlock: float | None
 
 
 def groups_of(dataset: Dataset, name: str = provenance.OWN) -> list[People]:
@@ -104,7 +109,8 @@ def calibrate(
         calibration = replace(
             calibration, match_llr=least_threshold(probe_scores(recorded, fitted)[1], share)
         )
-    result = with_margins(fitted.recalibrated(calibration), recorded, budget)
+    at_unlock = _at_unlock(fitted, groups)
+    result = with_margins(fitted.recalibrated(calibration), recorded, budget, at_unlock)
     after = assess(result, trials)
     require_protection(after, budget)
 
@@ -122,12 +128,30 @@ def calibrate(
         before,
         _people_by_carry(trials) if model.tells_carry else {},
         warnings_about(after, before, budget) + _about_people(model, groups, trials),
+        None if budget.rejected_at_unlock is None else at_unlock(result),
     )
 
 
 def _assessed(model: Model, groups: Sequence[People]) -> Assessment | None:
     trials = [trial for group in groups for trial in trials_of(model, embed_group(model, group))]
     return assess(model, trials) if trials else None
+
+
+def _at_unlock(model: Model, groups: Sequence[People]) -> Callable[[Model], float]:
+    """The daily-use protocol on these people, for any thresholds of `model`. Each window is embedded once."""
+    takes = (
+        Take(f"{number}/{person}", "", recording)
+        for number, group in enumerate(groups)
+        for person, (enrolled, probed) in group.items()
+        for recording in enrolled + probed
+    )
+    routines, cached = cache(partial(routines_of, Dataset("", tuple(takes)))), with_cache(model)
+
+    def share(tried: Model) -> float:
+        lived = lives(cached.recalibrated(tried.calibration, tried.scoring), routines())
+        return at_unlocks(lived).rejected.share or 0.0
+
+    return share
 
 
 def _with_current_rules(model: Model) -> Model:

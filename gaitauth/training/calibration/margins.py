@@ -15,10 +15,10 @@ from gaitauth.training.calibration.replay import Replay
 from gaitauth.training.calibration.trials import Trial
 
 FEWEST_CAUGHT = 0.5
-_TO_ACCEPT = ("accept_margin",)
-_TO_REJECT = ("reject_margin", "youth_margin", "off_leg_margin", "mixed_carry_margin")
+TO_ACCEPT = ("accept_margin",)
+TO_REJECT = ("reject_margin", "youth_margin", "off_leg_margin", "mixed_carry_margin")
 # One test's margins are scaled together, as multiples of their defaults.
-_ANY_SCALE, _USUAL_SCALES = np.arange(65) / 16, np.arange(16, 25) / 16
+ANY_SCALE, _USUAL_SCALES = np.arange(65) / 16, np.arange(16, 25) / 16
 _USUAL_FALSE_REJECTIONS_PER_HOUR, _USUAL_STRANGERS_ACCEPTED = 1.0, 0.02
 
 
@@ -29,24 +29,35 @@ class Budget:
     Attributes:
         false_rejections_per_hour: Of the owner's walking.
         strangers_accepted: A fraction: of `identify`'s probes, and of walks from a cold start.
+        rejected_at_unlock: A fraction of the owners' unlocks, in the daily-use protocol.
     """
 
     false_rejections_per_hour: float | None = None
     strangers_accepted: float | None = None
+    rejected_at_unlock: float | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= (self.false_rejections_per_hour or 0) < math.inf:
             raise InputError(
                 f"false rejections an hour must be 0 or more, not {self.false_rejections_per_hour}"
             )
-        if not 0 <= (self.strangers_accepted or 0) < 0.5:
-            raise InputError(
-                f"strangers accepted must be a share from 0 to under a half, such as 0.01 or 1%, "
-                f"not {self.strangers_accepted:g}"
-            )
+        for name in ("strangers_accepted", "rejected_at_unlock"):
+            if not 0 <= (share := getattr(self, name) or 0) < 0.5:
+                raise InputError(
+                    f"{name.replace('_', ' ')} must be a share from 0 to under a half, such as 0.01 or 1%, "
+                    f"not {share:g}"
+                )
+
+    @property
+    def limits_rejections(self) -> bool:
+        return self.false_rejections_per_hour is not None or self.rejected_at_unlock is not None
 
 
-def with_margins(model: Model, trials: Sequence[Trial], budget: Budget) -> Model:
+def with_margins(
+    model: Model, trials: Sequence[Trial], budget: Budget, at_unlock: Callable[[Model], float]
+) -> Model:
+    """`at_unlock` gives the share of unlocks that a model rejects."""
+
     def strangers(model: Model) -> float:
         return Replay(trials, model).cold_accepts
 
@@ -58,20 +69,26 @@ def with_margins(model: Model, trials: Sequence[Trial], budget: Budget) -> Model
         return 1 - Replay(trials, model).thieves_caught
 
     if budget.strangers_accepted is None:
-        model = _first(_scaled(model, _TO_ACCEPT, _USUAL_SCALES), strangers, _USUAL_STRANGERS_ACCEPTED)
+        model = first_within(scaled(model, TO_ACCEPT, _USUAL_SCALES), strangers, _USUAL_STRANGERS_ACCEPTED)
     else:
-        choices = _scaled(model, _TO_ACCEPT, _ANY_SCALE)
-        model = _first(choices, strangers, budget.strangers_accepted, "strangers accepted")
-    choices = _scaled(model, _TO_REJECT, _ANY_SCALE)
-    if budget.false_rejections_per_hour is not None:
-        return _first(choices, per_hour, budget.false_rejections_per_hour, "false rejections an hour")
-    usual = _first(_scaled(model, _TO_REJECT, _USUAL_SCALES), per_hour, _USUAL_FALSE_REJECTIONS_PER_HOUR)
+        choices = scaled(model, TO_ACCEPT, ANY_SCALE)
+        model = first_within(choices, strangers, budget.strangers_accepted, "strangers accepted")
+    choices = scaled(model, TO_REJECT, ANY_SCALE)
+    if budget.limits_rejections:
+        for error, limit, name in (
+            (per_hour, budget.false_rejections_per_hour, "false rejections an hour"),
+            (at_unlock, budget.rejected_at_unlock, "owners rejected at an unlock"),
+        ):
+            if limit is not None:
+                choices = choices[choices.index(first_within(choices, error, limit, name)) :]
+        return choices[0]
+    usual = first_within(scaled(model, TO_REJECT, _USUAL_SCALES), per_hour, _USUAL_FALSE_REJECTIONS_PER_HOUR)
     # A weak model's scores lie near 0, where the default margins would spare thieves too.
     narrower = [each for each in choices if each.scoring.reject_margin <= usual.scoring.reject_margin]
-    return _first(narrower[::-1], missed, 1 - FEWEST_CAUGHT)
+    return first_within(narrower[::-1], missed, 1 - FEWEST_CAUGHT)
 
 
-def _scaled(model: Model, margins: tuple[str, ...], scales: np.ndarray) -> list[Model]:
+def scaled(model: Model, margins: tuple[str, ...], scales: np.ndarray) -> list[Model]:
     def scoring(scale: float) -> Scoring:
         widths: dict[str, Any] = {name: round(scale * getattr(Scoring(), name), 3) for name in margins}
         return replace(model.scoring, **widths)
@@ -79,7 +96,9 @@ def _scaled(model: Model, margins: tuple[str, ...], scales: np.ndarray) -> list[
     return [model.recalibrated(model.calibration, scoring(scale)) for scale in scales.tolist()]
 
 
-def _first(models: list[Model], error: Callable[[Model], float], limit: float, budgeted: str = "") -> Model:
+def first_within(
+    models: list[Model], error: Callable[[Model], float], limit: float, budgeted: str = ""
+) -> Model:
     """The first whose error is within the limit. If none is, the last; but a budget that is missed raises."""
     model = models[bisect_left(models, True, hi=len(models) - 1, key=lambda each: error(each) <= limit)]
     if budgeted and (fewest := error(model)) > limit:

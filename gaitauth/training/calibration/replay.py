@@ -43,13 +43,14 @@ class Replay:
         presets, self._hop_s = model.calibration.presets, model.framing.hop_s
         self._preset = preset or presets.get(USUAL) or next(iter(presets.values()))
         self._lengths = np.array([len(trial.walk) for trial in trials])
-        self._owners, thefts = np.zeros((2, self._lengths.max(), len(trials))), []
+        self._owners, thefts, familiar = np.zeros((2, self._lengths.max(), len(trials))), [], []
         minute = np.arange(int(HORIZON_S / self._hop_s) - 1)
         for number, trial in enumerate(trials):
             evidence, length = trial.evidence(model, self._preset), len(trial.walk)
             self._owners[:, :length, number] = evidence[..., trial.owner]
             thefts.append(np.delete(evidence[:, minute % length], trial.owner, axis=2))
-        self._thefts = np.concatenate(thefts, axis=2)
+            familiar.append(np.delete(trial.familiar.mean(axis=0) >= 0.5, trial.owner))
+        self._thefts, self._familiar = np.concatenate(thefts, axis=2), np.concatenate(familiar)
         self.hours, self.thefts = float(self._lengths.sum() * self._hop_s / 3600), self._thefts.shape[2]
 
     @property
@@ -64,9 +65,10 @@ class Replay:
 
     @property
     def thieves_caught(self) -> float:
-        """The share that is rejected within 30 s of a login."""
-        in_time = self._thefts[:, : int(DEADLINE_S / self._hop_s) - 1]
-        return float(replayed(in_time, self._preset, logged_in=True).rejected.any(axis=0).mean())
+        """The share that is rejected within 30 s of a login, of those in a carry that the profile knows."""
+        in_time = self._thefts[:, : int(DEADLINE_S / self._hop_s) - 1, self._familiar]
+        caught = replayed(in_time, self._preset, logged_in=True).rejected.any(axis=0)
+        return float(caught.mean()) if caught.size else 0.0
 
     @property
     def cold_accepts(self) -> float:
