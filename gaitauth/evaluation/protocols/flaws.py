@@ -8,11 +8,11 @@ from scipy.ndimage import uniform_filter1d
 
 from gaitauth.evaluation.metrics.rates import Share
 from gaitauth.evaluation.protocols.experiment import Experiment
-from gaitauth.evaluation.protocols.segments import PROBE_S, Chunk, chunks, steady_starts_s
-from gaitauth.runtime import Authenticator, Enroller, Model, Profile, Recording, State
+from gaitauth.evaluation.protocols.segments import chunks
+from gaitauth.evaluation.protocols.streams import follow, minutes_of
+from gaitauth.runtime import Enroller, Model, Profile, Recording
 from gaitauth.runtime.errors import InputError, NotEnoughWalkingError
 
-WALK_S = 60.0  # how long each walker is followed
 _CHUNK_S = 5.0
 
 Flaw = Callable[[Recording], Recording]
@@ -94,11 +94,8 @@ def shared_flaws(experiment: Experiment, flaws: Iterable[str] = FLAWS) -> list[F
     No walk is turned, since a flaw lies in the phone's own axes.
     """
     firsts = {person: experiment.dataset.people[person][0].recording for person in experiment.owners}
-    walks = {
-        person: takes[0].recording.between(start_s, start_s + WALK_S)
-        for person, takes in experiment.later.items()
-        for start_s in steady_starts_s(takes[0].recording, PROBE_S)[:1]
-    }
+    walks = {person: takes[0].recording for person, takes in experiment.later.items()}
+    walks = {person: walk for person, walk in walks.items() if minutes_of(walk)}
     if len(walks) < 2:
         raise InputError("needs 2 or more people with 10 s of steady walking after their enrolment")
     return [_outcome(experiment.model, name, firsts, walks) for name in flaws]
@@ -110,19 +107,22 @@ def _outcome(
     flaw = FLAWS[name]
     tried = {person: _enrolled(model, flaw(walk)) for person, walk in firsts.items()}
     profiles = {person: profile for person, profile in tried.items() if profile}
-    streams = {person: chunks(flaw(walk), _CHUNK_S) for person, walk in walks.items()}
-    owners = [person for person in profiles if person in streams]
+    streams = {person: minute for person, walk in walks.items() for minute in minutes_of(flaw(walk))}
     pairs = [(owner, other) for owner in profiles for other in streams if other != owner]
     with_gyro = [person for person in profiles if firsts[person].gyro is not None]
+
+    def accepted(trials: list[tuple[str, str]]) -> Share:
+        outcomes = (
+            follow(model, profiles[owner], streams[walker], logged_in=False) for owner, walker in trials
+        )
+        return Share.of([each.ever_accepted for each in outcomes], [owner for owner, _ in trials])
+
     return FlawOutcome(
         name,
         Share.of([profile is None for profile in tried.values()], list(tried)),
         Share.of([not profiles[person].has_gyro for person in with_gyro], with_gyro),
-        Share.of(
-            [_is_ever_accepted(model, profiles[owner], streams[other]) for owner, other in pairs],
-            [owner for owner, _ in pairs],
-        ),
-        Share.of([_is_ever_accepted(model, profiles[person], streams[person]) for person in owners], owners),
+        accepted(pairs),
+        accepted([(person, person) for person in profiles if person in streams]),
     )
 
 
@@ -135,10 +135,3 @@ def _enrolled(model: Model, walk: Recording) -> Profile | None:
         return enroller.profile()
     except NotEnoughWalkingError:
         return None
-
-
-def _is_ever_accepted(model: Model, profile: Profile, stream: list[Chunk]) -> bool:
-    """A rejection lasts, so the first verdict settles it."""
-    phone = Authenticator(model, [profile])
-    states = (decision.state for chunk in stream for decision in phone.push(*chunk))
-    return next((state for state in states if state is not State.UNKNOWN), None) is State.ACCEPTED
