@@ -157,10 +157,11 @@ def test_a_faulty_recording_among_good_ones_is_named(model):
         enroll(model, [WALK, UNFIT["a machine"][0]])
 
 
-def test_the_enroller_carries_on_once_the_fault_has_gone(model):
-    enroller, good = Enroller(model, target_s=15), OWNER.walk(35, start_s=30.0)
+def test_the_enroller_carries_on_once_as_many_stretches_have_passed_as_failed(model):
+    enroller, good = Enroller(model, target_s=15), OWNER.walk(45, start_s=30.0)
     assert enroller.push(TIME_S, SINES).walking_s == 0
-    assert enroller.push(good.time_s, good.acc, good.gyro).done
+    for part, is_done in ((good.between(0, 60), False), (good.between(60, 75), True)):
+        assert enroller.push(part.time_s, part.acc, part.gyro).done is is_done
 
 
 def test_an_enrolment_of_two_walkers_warns(model, recwarn):

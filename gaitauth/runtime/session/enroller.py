@@ -34,6 +34,7 @@ TARGET_S = 60.0
 MAX_STREAMED_S = 600.0
 WALK_GAP_S = 20.0  # a longer pause ends a walk
 VOUCH_WITHIN_S = 60.0
+MAX_PROBATION = 4  # stretches
 IN_HAND = "the phone was in the hand, where a walk says little; enrol with it in a pocket"
 GYROSCOPE_LEFT_OUT = "a faulty gyroscope was left out, so the accelerometer is used alone"
 _ENVELOPE = Envelope("enrolment", b"GAITENRL", version=1)
@@ -178,8 +179,8 @@ class Enroller:
         self._is_first_walk = earlier_s < MIN_ENROLMENT_S
         self._begin_part(counts=self._is_first_walk)
         self._unchecked: list[tuple[Window, Walking, float]] = []  # each with the time that it adds
-        self._last_fault: Reason | None = None  # of the last stretch that was checked
-        self._implausible: Reason | None = None  # of that one or the one before
+        self._implausible: Reason | None = None  # why the last stretch that was checked is left out
+        self._probation = 0  # how many more must pass before one counts
         self.reset_clock()
 
     def _begin_part(self, counts: bool) -> None:
@@ -246,9 +247,13 @@ class Enroller:
             self._check_stretch()
 
     def _check_stretch(self) -> None:
-        # A faulty sensor's stretches pass now and then, so the first to pass after a fault is left out too.
-        fault = fault_in(window for window, _, _ in self._unchecked)
-        self._implausible, self._last_fault = fault or self._last_fault, fault
+        # A faulty sensor's stretches pass now and then, so each that fails also costs one that passes later.
+        if fault := fault_in(window for window, _, _ in self._unchecked):
+            self._implausible, self._probation = fault, min(self._probation + 1, MAX_PROBATION)
+        elif self._probation:
+            self._probation -= 1
+        else:
+            self._implausible = None
         stretch, self._unchecked = self._tail, []
         if not stretch:
             return

@@ -9,6 +9,7 @@
 #define TARGET_S 60.0
 #define WALK_GAP_S 20.0 /* a longer pause ends a walk */
 #define VOUCH_WITHIN_S 60.0
+#define MAX_PROBATION 4 /* stretches */
 #define IN_HAND "the phone was in the hand, where a walk says little; enrol with it in a pocket"
 #define GYROSCOPE_LEFT_OUT "a faulty gyroscope was left out, so the accelerometer is used alone"
 
@@ -60,7 +61,7 @@ static void drop_unchecked(gaitauth_enroller *self) {
 static void resume(gaitauth_enroller *self, double earlier_s) {
     self->earlier_s = earlier_s;
     self->is_first_walk = earlier_s < GA_MIN_ENROLMENT_S;
-    self->implausible = self->last_fault = GAITAUTH_REASON_NONE;
+    self->implausible = GAITAUTH_REASON_NONE, self->probation = 0;
     begin_part(self, self->is_first_walk);
     drop_unchecked(self);
     gaitauth_enroller_reset_clock(self);
@@ -167,9 +168,14 @@ static bool stretch_fits(const gaitauth_enroller *self) {
 }
 
 static void check_stretch(gaitauth_enroller *self) {
-    /* A faulty sensor's stretches pass now and then, so the first to pass after a fault is left out too. */
+    /* A faulty sensor's stretches pass now and then, so each that fails also costs one that passes later. */
     gaitauth_reason fault = ga_fault_in(&self->unchecked_traits);
-    self->implausible = fault ? fault : self->last_fault, self->last_fault = fault;
+    if (fault)
+        self->implausible = fault, self->probation += self->probation < MAX_PROBATION;
+    else if (self->probation)
+        self->probation--;
+    else
+        self->implausible = GAITAUTH_REASON_NONE;
     if (!self->implausible) {
         bool counts = self->is_first_walk || stretch_fits(self);
         if (counts != self->part_counts || self->part.walking_s >= GA_MAX_WALK_S) end_part(self, 0, counts);

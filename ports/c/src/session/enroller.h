@@ -14,8 +14,8 @@ struct gaitauth_enroller {
     ga_stream *stream;
     ga_observer observer;
     gaitauth_reason stream_fault, gyro_fault;
-    gaitauth_reason last_fault;  /* of the last stretch that was checked */
-    gaitauth_reason implausible; /* of that one or the one before */
+    gaitauth_reason implausible; /* why the last stretch that was checked is left out */
+    int probation;               /* how many more must pass before one counts */
     uint32_t windows, hand_windows;
     uint32_t resting_windows; /* in a row, up to the latest */
     bool is_first_walk;
