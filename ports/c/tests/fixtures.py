@@ -18,8 +18,8 @@ def rows_of(stream, shift_s):
 def write_fixtures(bundle):
     vectors = json.loads((bundle / "vectors.json").read_bytes())
     owner, stranger = (Stream.from_json(vectors["streams"][name]) for name in ("owner", "partner"))
-    Path("owner.gait").write_bytes(b64decode(vectors["profiles"]["owner"]["data"]))
-    Path("older.gait").write_bytes(b64decode(vectors["profiles"]["older"]["data"]))
+    for name in {"owner", "older", "waiting"} & vectors["profiles"].keys():
+        Path(f"{name}.gait").write_bytes(b64decode(vectors["profiles"][name]["data"]))
     for suffix, code, values in (
         ("times", "d", owner.time_s),
         ("acc", "f", owner.acc),

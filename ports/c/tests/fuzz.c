@@ -1,8 +1,8 @@
-/* fuzz PACK pack|profile|snapshot RUNS: damages a sound file, mends its checksum so that the parser sees the
+/* fuzz PACK pack|profile|snapshot RUNS [FILE]: damages FILE, or else a sound file of its own, mends its checksum so that the parser sees the
  * damage, and uses whatever opens. A sanitizer, or a CHECK, reports any harm.
  *
  * An input is a list of edits. Built with -DLIBFUZZER and -fsanitize=fuzzer, libFuzzer chooses them, and the
- * first two arguments come from FUZZ_PACK and FUZZ_KIND. */
+ * arguments come from FUZZ_PACK, FUZZ_KIND and FUZZ_FILE. */
 #include "../src/base/bytes.h"
 #include "../src/base/sha256.h"
 #include "files.h"
@@ -37,11 +37,31 @@ static void walk_a_little(gaitauth_authenticator *auth) {
     gaitauth_push(auth, &start, check_decision, NULL);
 }
 
+static void learn_a_walk(gaitauth_authenticator *auth, const char *name) {
+    gaitauth_reset_clock(auth);
+    CHECK(!gaitauth_push(auth, &given.walk, check_decision, NULL));
+    CHECK(!gaitauth_confirm(auth, name, NULL, true, NULL));
+}
+
+/* For a pack without weights. */
+static bool encode_anything(void *context, const float *window, float *embedding, gaitauth_outputs *outputs) {
+    size_t size = gaitauth_model_describe(context).embedding_size;
+    for (size_t i = 0; i < size; i++) embedding[i] = window[i] / 100;
+    outputs->walking = 1;
+    return true;
+}
+
+static gaitauth_model *open_model(void *memory, gaitauth_bytes pack) {
+    gaitauth_model *opened;
+    if (gaitauth_model_open(memory, gaitauth_model_size(), pack, GAITAUTH_KERNELS_BEST, &opened)) return NULL;
+    if (!gaitauth_model_describe(opened).has_weights) gaitauth_model_use_encoder(opened, encode_anything, opened);
+    return opened;
+}
+
 static bool use_pack(gaitauth_bytes file) {
     void *model_memory = malloc(gaitauth_model_size()), *memory = NULL;
-    gaitauth_model *opened;
-    bool opens =
-        !gaitauth_model_open(model_memory, gaitauth_model_size(), file, GAITAUTH_KERNELS_BEST, &opened);
+    gaitauth_model *opened = open_model(model_memory, file);
+    bool opens = opened;
     if (opens) {
         /* Alone in its memory, so that a sanitizer sees the network overrun it. */
         static float window[128 * 6], embedding[1024];
@@ -63,9 +83,11 @@ static bool use_profile(gaitauth_bytes file) {
     if (gaitauth_profile_describe(model, file, &info)) return false;
     void *memory;
     gaitauth_authenticator *auth = open_authenticator(&memory, model, file);
-    CHECK(auth);
+    if (!auth) return free(memory), false; /* a set of another space is too large */
     walk_a_little(auth);
-    CHECK(gaitauth_undo(auth, info.name) == (info.can_undo ? GAITAUTH_OK : GAITAUTH_NOTHING_TO_UNDO));
+    CHECK((gaitauth_undo(auth, info.name) == GAITAUTH_NOTHING_TO_UNDO) == !info.can_undo);
+    if (random_below(64) == 0) /* since it is slow */
+        learn_a_walk(auth, info.name);
     gaitauth_buffer again = {written, gaitauth_model_describe(model).max_profile_size, 0};
     CHECK(!gaitauth_profile(auth, info.name, &again));
     CHECK(!gaitauth_profile_describe(model, (gaitauth_bytes){written, again.size}, &info));
@@ -77,7 +99,8 @@ static bool use_snapshot(gaitauth_bytes file) {
     void *memory;
     gaitauth_authenticator *auth = open_authenticator(&memory, model, given.profile);
     bool opens = !gaitauth_restore(auth, file);
-    CHECK(opens || gaitauth_latest(auth).state == GAITAUTH_UNKNOWN);
+    gaitauth_state state = gaitauth_latest(auth).state;
+    CHECK(opens ? state != GAITAUTH_ACCEPTED : state == GAITAUTH_REJECTED);
     if (opens) {
         walk_a_little(auth);
         gaitauth_deny(auth);
@@ -92,7 +115,7 @@ static size_t edit(uint8_t *file, size_t size, ga_reader *edits) {
     uint32_t kind = ga_read_unsigned(edits, 1), place = ga_read_unsigned(edits, 3),
              value = ga_read_unsigned(edits, 4);
     size_t at = kind / 8 % 4 == 0                   ? place
-                : kind / 8 % 4 == 1 || !field_count ? place % (kind & 32 ? 64 : HEAD_BYTES)
+                : kind / 8 % 4 == 1 || !field_count ? place % (kind & 32 ? 64 : kind & 64 ? HEAD_BYTES : 3 * HEAD_BYTES)
                                                     : fields[place % field_count];
     if (size <= sizeof value) return size;
     at %= size - sizeof value;
@@ -131,12 +154,14 @@ static bool try_edits(const uint8_t *data, size_t size) {
     return opened;
 }
 
-static void prepare(const char *pack_path, const char *kind) {
+static void prepare(const char *pack_path, const char *kind, const char *path) {
     static uint8_t model_memory[1 << 14], seed[sizeof written];
     static void *memory;
     gaitauth_buffer buffer = {seed, sizeof seed, 0};
     given = read_fixtures(pack_path);
-    CHECK(!gaitauth_model_open(model_memory, sizeof model_memory, given.pack, GAITAUTH_KERNELS_BEST, &model));
+    CHECK(model = open_model(model_memory, given.pack));
+    if (gaitauth_profile_describe(model, given.profile, &(gaitauth_profile_info){0}))
+        { free((void *)given.profile.data); given.profile = read_file("older.gait"); }
     if (!strcmp(kind, "pack")) {
         use = use_pack, sound = given.pack;
         for (ga_reader words = ga_reader_of(sound); words.left >= 4 && field_count < MAX_FIELDS;) {
@@ -147,29 +172,30 @@ static void prepare(const char *pack_path, const char *kind) {
         return;
     }
     if (!strcmp(kind, "profile")) {
-        size_t size = gaitauth_recordings_size(model);
-        CHECK(!gaitauth_learn(memory = malloc(size), size, model, given.profile, &given.walk, 1, &buffer,
-                              NULL));
+        gaitauth_profile_info info;
+        gaitauth_authenticator *auth = open_authenticator(&memory, model, given.profile);
+        CHECK(auth && !gaitauth_profile_describe(model, given.profile, &info));
+        learn_a_walk(auth, info.name);
+        CHECK(!gaitauth_profile(auth, info.name, &buffer));
         use = use_profile;
     } else {
         gaitauth_authenticator *auth = open_authenticator(&memory, model, given.profile);
-        CHECK(auth && !gaitauth_confirm(auth, "owner", given.walk.time_s, false, NULL) &&
-              !gaitauth_snapshot(auth, &buffer));
+        CHECK(auth && !gaitauth_snapshot(auth, &buffer));
         use = use_snapshot;
     }
-    sound = (gaitauth_bytes){seed, buffer.size};
+    sound = path ? read_file(path) : (gaitauth_bytes){seed, buffer.size};
 }
 
 #ifdef LIBFUZZER
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (!use) prepare(getenv("FUZZ_PACK"), getenv("FUZZ_KIND"));
+    if (!use) prepare(getenv("FUZZ_PACK"), getenv("FUZZ_KIND"), getenv("FUZZ_FILE"));
     try_edits(data, size);
     return 0;
 }
 #else
 int main(int count, char **arguments) {
-    CHECK(count == 4);
-    prepare(arguments[1], arguments[2]);
+    CHECK(count == 4 || count == 5);
+    prepare(arguments[1], arguments[2], arguments[4]);
     int runs = atoi(arguments[3]), opened = 0;
     CHECK(try_edits(written, 0));
     for (int run = 0; run < runs; run++) {

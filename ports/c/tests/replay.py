@@ -29,7 +29,7 @@ def refuses(run, *words):
 
 
 plain = replay()
-assert states(plain) == ["unknown", "accepted", "rejected"], plain.stdout
+assert states(plain) == ["unknown", "accepted", "unknown", "rejected"], plain.stdout
 assert abs(float(plain.stdout.split(",")[0]) - float(rows[0].split(",")[0]) - 2.56) < 1e-5
 
 quoted = ['"' + row.replace(",", '", "') + '"' for row in rows]

@@ -192,7 +192,7 @@ static void check_sealing(void) {
     gaitauth_envelope plain, sealed;
     gaitauth_buffer file = {first, sizeof first, 0}, again = {second, sizeof second, 0};
     CHECK(!gaitauth_unwrap(given.profile, &plain) && !plain.sealed &&
-          !memcmp(plain.associated, "GAITPROF\2\0\1", 12));
+          !memcmp(plain.associated, "GAITPROF\3\0\1", 12));
     sealed = plain, sealed.sealed = true;
     CHECK(!gaitauth_wrap(&sealed, &file) && !memcmp(file.data, plain.associated, sizeof plain.associated));
     CHECK(try_open((gaitauth_bytes[]){bytes_in(file)}, 1, (gaitauth_options){0}) == GAITAUTH_SEALED);

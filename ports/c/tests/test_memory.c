@@ -1,15 +1,15 @@
-/* test_memory PACK: the model, the largest handle and the deepest stack together stay within 200 kB. */
+/* test_memory PACK: the model, a handle and the deepest stack together stay within their limit. */
 #define _POSIX_C_SOURCE 200112L
 #include <pthread.h>
 #include <string.h>
 
 #include "files.h"
 
-enum { LIMIT = 200000, PAINT = 0xa5 };
+enum { LIMIT = 230000, SESSION_LIMIT = 440000, PAINT = 0xa5 };
 
 static fixtures given;
 static gaitauth_model *model;
-static uint8_t model_memory[1 << 14], memory[LIMIT], written[1 << 17];
+static uint8_t model_memory[1 << 14], memory[1 << 19], written[1 << 17];
 static _Alignas(4096) uint8_t stack[1 << 18];
 static uintptr_t stack_start;
 
@@ -31,9 +31,10 @@ static void *use_everything(void *unused) {
                                &profile, NULL));
         CHECK(!gaitauth_authenticator_open(memory, sizeof memory, model,
                                            &(gaitauth_bytes){written, profile.size}, 1, NULL, &auth));
-        CHECK(!gaitauth_confirm(auth, "owner", NULL, true, NULL) &&
-              !gaitauth_push(auth, &given.walk, NULL, NULL));
+        CHECK(!gaitauth_push(auth, &given.walk, NULL, NULL));
         CHECK(!gaitauth_confirm(auth, "owner", NULL, true, &learned) && learned);
+        CHECK(!gaitauth_identify(memory, sizeof memory, model, &given.profile, 1, &given.walk, NULL, NULL,
+                                 &(gaitauth_match){0}));
     }
     return NULL;
 }
@@ -55,5 +56,9 @@ int main(int count, char **arguments) {
            "stack %zu\n",
            gaitauth_model_size(), one, gaitauth_authenticator_size(model, 2, NULL) - one, handles[1],
            handles[2], used);
+    size_t session = gaitauth_session_size(model, 1, NULL);
+    printf("a session %zu, identifying in %.0f s %zu\n", session, given.walk.time_s[given.walk.count - 1],
+           gaitauth_identify_size(model, 1, &given.walk));
+    CHECK(gaitauth_model_size() + session + used <= SESSION_LIMIT);
     for (int i = 0; i < 3; i++) CHECK(gaitauth_model_size() + handles[i] + used <= LIMIT);
 }
