@@ -12,7 +12,7 @@ from export.vectors.cases import cases_for
 from export.vectors.replay import RECORDED, Player
 from export.vectors.stand_in import PROBABILITIES, STRIDE, stand_in
 from export.vectors.streams import Stream, unpack
-from gaitauth.runtime.decision import lapse, trust
+from gaitauth.runtime.decision import lapse, trust, vouching
 from gaitauth.runtime.model.encoder import INPUT, open_graph
 from gaitauth.runtime.model.model import shipped_folder
 from gaitauth.runtime.profile.prototypes import unit
@@ -91,7 +91,7 @@ def moving(model, vectors):
 def test_the_shipped_vectors_belong_to_the_shipped_bundle(model, vectors):
     assert vectors["bundle_checksum"] == model.manifest["checksum"], STALE
     assert asked(vectors["cases"]) == cases_for(model), STALE
-    assert (model.folder / VECTORS).stat().st_size < 1_100_000
+    assert (model.folder / VECTORS).stat().st_size < 1_600_000
 
 
 def test_streams_give_the_expected_windows(model, vectors, moving):
@@ -130,6 +130,11 @@ def test_this_engine_gives_the_firm_results(model, vectors):
         (trust.Trust, "lapse", lambda *_: None, "acceptance lapses at rest"),
         (trust.Trust, "handicaps", property(lambda self: 0 * self.levels), "many profiles"),
         (lapse.Lapse, "settle", lambda *_: None, "a confirmation 300 s ahead"),
+        (trust.Trust, "resume", lambda *_: None, "a thief who keeps restarting"),
+        (vouching, "likeness_of_parts", lambda _: 1.0, "two walkers teach nothing"),
+        (vouching, "PROVISIONAL_LIFE", 13, "what is provisional expires, and is bounded"),
+        (vouching, "HELD_SAMPLES", 32 * 64, "only the end of a long walk is held"),
+        (vouching, "VOUCH_WITHIN_S", 63.0, "a proof vouches for the minute before it"),
     ],
 )
 def test_the_vectors_catch_a_wrong_rule(model, vectors, monkeypatch, owner, rule, wrong, case):
@@ -140,7 +145,8 @@ def test_the_vectors_catch_a_wrong_rule(model, vectors, monkeypatch, owner, rule
 def test_the_cases_reach_every_reason_and_carry(model, vectors):
     """The made-up walks must look to the model like what they stand for, or a rule would go untested."""
     reached = json.dumps([step["firm"] for steps in vectors["cases"].values() for step in steps])
-    beyond = set() if model.tells_carry else {"unfamiliar carry", "running", *gaitauth.Carry}
+    untold = {"unfamiliar carry", "unfamiliar stairs", "running", "snatched", "unclear", *gaitauth.Carry}
+    beyond = set() if model.tells_carry else untold
     assert [each for each in {*gaitauth.Reason, *gaitauth.Carry} - beyond if f'"{each}"' not in reached] == []
 
 

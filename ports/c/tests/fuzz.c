@@ -1,5 +1,6 @@
-/* fuzz PACK pack|profile|snapshot RUNS [FILE]: damages FILE, or else a sound file of its own, mends its checksum so that the parser sees the
- * damage, and uses whatever opens. A sanitizer, or a CHECK, reports any harm.
+/* fuzz PACK pack|profile|snapshot RUNS [FILE]: damages FILE, or else a sound file of its own, mends its
+ * checksum so that the parser sees the damage, and uses whatever opens. A sanitizer, or a CHECK, reports any
+ * harm.
  *
  * An input is a list of edits. Built with -DLIBFUZZER and -fsanitize=fuzzer, libFuzzer chooses them, and the
  * arguments come from FUZZ_PACK, FUZZ_KIND and FUZZ_FILE. */
@@ -54,7 +55,8 @@ static bool encode_anything(void *context, const float *window, float *embedding
 static gaitauth_model *open_model(void *memory, gaitauth_bytes pack) {
     gaitauth_model *opened;
     if (gaitauth_model_open(memory, gaitauth_model_size(), pack, GAITAUTH_KERNELS_BEST, &opened)) return NULL;
-    if (!gaitauth_model_describe(opened).has_weights) gaitauth_model_use_encoder(opened, encode_anything, opened);
+    if (!gaitauth_model_describe(opened).has_weights)
+        gaitauth_model_use_encoder(opened, encode_anything, opened);
     return opened;
 }
 
@@ -115,7 +117,9 @@ static size_t edit(uint8_t *file, size_t size, ga_reader *edits) {
     uint32_t kind = ga_read_unsigned(edits, 1), place = ga_read_unsigned(edits, 3),
              value = ga_read_unsigned(edits, 4);
     size_t at = kind / 8 % 4 == 0                   ? place
-                : kind / 8 % 4 == 1 || !field_count ? place % (kind & 32 ? 64 : kind & 64 ? HEAD_BYTES : 3 * HEAD_BYTES)
+                : kind / 8 % 4 == 1 || !field_count ? place % (kind & 32   ? 64
+                                                               : kind & 64 ? HEAD_BYTES
+                                                                           : 3 * HEAD_BYTES)
                                                     : fields[place % field_count];
     if (size <= sizeof value) return size;
     at %= size - sizeof value;
@@ -160,8 +164,10 @@ static void prepare(const char *pack_path, const char *kind, const char *path) {
     gaitauth_buffer buffer = {seed, sizeof seed, 0};
     given = read_fixtures(pack_path);
     CHECK(model = open_model(model_memory, given.pack));
-    if (gaitauth_profile_describe(model, given.profile, &(gaitauth_profile_info){0}))
-        { free((void *)given.profile.data); given.profile = read_file("older.gait"); }
+    if (gaitauth_profile_describe(model, given.profile, &(gaitauth_profile_info){0})) {
+        free((void *)given.profile.data);
+        given.profile = read_file("older.gait");
+    }
     if (!strcmp(kind, "pack")) {
         use = use_pack, sound = given.pack;
         for (ga_reader words = ga_reader_of(sound); words.left >= 4 && field_count < MAX_FIELDS;) {

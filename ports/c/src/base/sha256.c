@@ -43,9 +43,11 @@ void ga_sha256_of_parts(const gaitauth_bytes *parts, size_t count, uint8_t diges
     uint8_t tail[2 * BLOCK_BYTES];
     size_t size = 0;
     for (const gaitauth_bytes *part = parts; part < parts + count; part++)
-        for (size_t i = 0; i < part->size; i++) {
-            tail[size++ % BLOCK_BYTES] = part->data[i];
-            if (size % BLOCK_BYTES == 0) compress(state, tail);
+        for (size_t at = 0, taken; at < part->size; at += taken, size += taken) {
+            size_t held = size % BLOCK_BYTES;
+            taken = part->size - at < BLOCK_BYTES - held ? part->size - at : BLOCK_BYTES - held;
+            memcpy(tail + held, part->data + at, taken);
+            if (held + taken == BLOCK_BYTES) compress(state, tail);
         }
 
     size_t left = size % BLOCK_BYTES;
