@@ -13,7 +13,7 @@ from . import margins
 from .cases import cases_for
 from .profiles import make_profiles, make_snapshots
 from .replay import Player
-from .stand_in import SAMPLE_TOLERANCE, Row, stand_in, table_row
+from .table import SAMPLE_TOLERANCE, Row, stand_in, table_row
 from .steps import Step
 from .streams import Stream, pack
 from .walks import make_streams

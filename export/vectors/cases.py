@@ -72,7 +72,7 @@ _WALKS: Cases = {
         evidence(10, -3, "stale"),
         *(evidence(time_s, -9, "untrusted") for time_s in range(106, 114)),
     ],
-    "the mirror": [start("owner"), push("mirrored"), owner(17), push("mirrored", 30)],
+    "the mirror": [start("owner"), push("mirrored"), owner(13), push("mirrored", 26)],
     "the mirror is spared while someone is accepted": [
         start("owner", preset="relaxed"),
         confirm(0),
@@ -177,7 +177,14 @@ _CLARITY: Cases = {
         ]
         for response in ("reject", "unknown")
     },
-    "stairs in a whole recording": [call("identify", stream="stairs", profiles=["stranger-1"])],
+    "a stranger on stairs that a profile knows": [
+        start("on stairs"),
+        confirm(0, "on stairs"),
+        push("stairs"),
+    ],
+    "stairs in a whole recording": [
+        call("identify", stream="stairs", profiles=[name]) for name in ("stranger-1", "on stairs")
+    ],
     "unclear walking counts for less": [
         start("owner", preset="relaxed"),
         confirm(0),
@@ -205,6 +212,7 @@ _PREDECESSOR: Cases = {
         owner(0),
         thief(13),
         push("jostled", 34),
+        push("noisy axis", 60),
     ],
     "an older profile alone": [start("older", preset="strict"), owner(0), thief(13)],
 }

@@ -94,10 +94,10 @@ STAIRS_CASES: Cases = {
         call("learn", profile="owner", streams=["stairs"]),
         start("owner"),
         push("stairs"),
-        vouch(16),
-        push("stairs", 20),
-        vouch(36),
-        push("stairs", 40),
+        vouch(21),
+        push("stairs", 22),
+        vouch(43),
+        push("stairs", 44),
     ]
 }
 

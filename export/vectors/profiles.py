@@ -32,6 +32,8 @@ def make_profiles(model: Model, windows: dict[str, list[Window]]) -> list[Profil
     }
     if model.tells_carry:
         sets["two carries"] = prototypes_of([owner, _embedded(model, windows["hand"])])
+    if model.tells_stairs:
+        sets["on stairs"] = replace(sets["stranger-1"], on_stairs=(True,))
     profiles = [Profile(name, model.space_id, prototypes) for name, prototypes in sets.items()]
     profiles.append(Profile("waiting", model.space_id, sets["owner"], provisional=_ageing(model)))
     if model.predecessors:

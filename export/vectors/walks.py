@@ -82,10 +82,8 @@ def _erratic() -> Stream:
 
 def _stairs() -> Stream:
     """Another gait in each window, since made-up stairs are too steady to pass for real ones."""
-    walkers = [_OWNER, _STRANGER] * 3
-    return _joined(
-        *(each.stairs(2.56, rate_hz=25, start_s=2.56 * turn, gyro=False) for turn, each in enumerate(walkers))
-    )
+    walkers = [_OWNER, _STRANGER] * 4
+    return _joined(*(each.stairs(2.56, rate_hz=25, start_s=2.56 * turn) for turn, each in enumerate(walkers)))
 
 
 def make_streams(model: Model) -> dict[str, Stream]:
@@ -106,9 +104,10 @@ def make_streams(model: Model) -> dict[str, Stream]:
         "jostled": _jostled(),
         "rest": _joined(rest(36, rate_hz=20, gyro=False)),
     }
-    streams["mirrored"] = replace(streams["no-gyroscope"], acc=-streams["no-gyroscope"].acc)
+    start = _rows(streams["owner"], np.flatnonzero(streams["owner"].time_s < 12))
+    streams["mirrored"] = replace(start, acc=-start.acc)
     if model.tells_carry:
-        streams["hand"] = _joined(_PARTNER.walk(17, seed=9, rate_hz=25, carry=Carry.ARM))
+        streams["hand"] = _joined(_STRANGER.walk(17, seed=9, rate_hz=25, carry=Carry.ARM))
         streams["bag"] = _joined(_OWNER.walk(9, seed=10, rate_hz=25, gyro=False, carry=Carry.TRUNK))
     if model.tells_stairs:
         streams["erratic"], streams["stairs"] = _erratic(), _stairs()

@@ -1,11 +1,8 @@
 """Real hand-overs on the C core, with its own engine and with ONNX Runtime as the host's."""
 
 import ctypes
-import shutil
-import subprocess
 from ctypes import CFUNCTYPE, POINTER, byref, c_bool, c_char_p, c_double, c_float, c_int, c_size_t, c_void_p
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,7 +12,6 @@ from gaitauth.datasets import load_dataset
 from gaitauth.evaluation.protocols.segments import shifted, steady_starts_s
 
 PEOPLE = ("3", "15", "27", "33")  # test people
-CORE = Path(__file__).parents[2] / "ports" / "c"
 STATES = ("unknown", "accepted", "rejected")
 
 
@@ -32,16 +28,6 @@ Encoder = CFUNCTYPE(c_bool, c_void_p, *[POINTER(c_float)] * 3)
 @pytest.fixture(scope="module")
 def people(real_data):
     return load_dataset("bbmas", real_data / "data", PEOPLE.__contains__).people
-
-
-@pytest.fixture(scope="module")
-def library(people, tmp_path_factory):
-    if not shutil.which("cc"):
-        pytest.skip("there is no C compiler")
-    path = tmp_path_factory.mktemp("core") / "libgaitauth.so"
-    flags = ["-std=c11", "-O0", "-shared", "-fPIC", f"-I{CORE / 'include'}", "-o", path]
-    subprocess.run(["cc", *flags, *CORE.glob("src/*/*.c")], check=True)
-    return ctypes.CDLL(str(path))
 
 
 def hosted(model):
@@ -85,7 +71,7 @@ def steady(recording, length_s, at_s):
 @pytest.mark.parametrize(
     ("name", "engine"), [("mobile-2", "own"), ("mobile-2", "host"), ("mobile-1", "host")]
 )
-def test_the_owner_is_accepted_and_the_thief_rejected_as_in_python(library, people, name, engine):
+def test_it_decides_as_python_does(people, native_library, name, engine):
     model = gaitauth.load_model(name)
     for owner, thief in pairwise(PEOPLE):
         profile = gaitauth.enroll(model, people[owner][0].recording)
@@ -93,9 +79,10 @@ def test_the_owner_is_accepted_and_the_thief_rejected_as_in_python(library, peop
         auth = gaitauth.Authenticator(model, profile)
         own, stolen = ([each.state for each in auth.push(walk.time_s, walk.acc, walk.gyro)] for walk in walks)
         found = states_in_c(
-            library, model, hosted(model) if engine == "host" else None, profile.to_bytes(), walks
+            native_library, model, hosted(model) if engine == "host" else None, profile.to_bytes(), walks
         )
-        assert "accepted" in found[: len(own)]
-        assert (found.index("rejected") >= len(own), found[-1]) == (True, "rejected")
+        assert found[-1] == "rejected"
+        if name == "mobile-2":  # mobile-1 rejects one of these owners, in Python too
+            assert found[len(own) - 1] == "accepted"
         # Rounding may move each change of state by a window.
         assert sum(one != other for one, other in zip(found, own + stolen, strict=True)) <= 2

@@ -10,7 +10,7 @@ from export.ort_format import ORT_GRAPH, write_ort
 from export.vectors import VECTORS, margins, write_vectors
 from export.vectors.cases import cases_for
 from export.vectors.replay import RECORDED, Player
-from export.vectors.stand_in import PROBABILITIES, STRIDE, stand_in
+from export.vectors.table import PROBABILITIES, STRIDE, stand_in
 from export.vectors.streams import Stream, unpack
 from gaitauth.runtime.decision import lapse, trust, vouching
 from gaitauth.runtime.model.encoder import INPUT, open_graph
@@ -128,7 +128,7 @@ def test_this_engine_gives_the_firm_results(model, vectors):
     ("owner", "rule", "wrong", "case"),
     [
         (trust.Trust, "lapse", lambda *_: None, "acceptance lapses at rest"),
-        (trust.Trust, "handicaps", property(lambda self: 0 * self.levels), "many profiles"),
+        (trust.Trust, "handicap", lambda *_: 0.0, "many profiles"),
         (lapse.Lapse, "settle", lambda *_: None, "a confirmation 300 s ahead"),
         (trust.Trust, "resume", lambda *_: None, "a thief who keeps restarting"),
         (vouching, "likeness_of_parts", lambda _: 1.0, "two walkers teach nothing"),
