@@ -171,8 +171,8 @@ _RUNNING: Cases = {
 _CLARITY: Cases = {
     **{
         f"unfamiliar stairs, {response}": [
-            start("owner", policy={"unfamiliar": response}),
-            confirm(0),
+            start("partner", policy={"unfamiliar": response}),
+            confirm(0, "partner"),
             push("stairs"),
         ]
         for response in ("reject", "unknown")

@@ -5,7 +5,7 @@
 
 #include "files.h"
 
-enum { LIMIT = 230000, SESSION_LIMIT = 440000, PAINT = 0xa5 };
+enum { LIMIT = 230000, SESSION_LIMIT = 400000, PAINT = 0xa5 };
 
 static fixtures given;
 static gaitauth_model *model;
