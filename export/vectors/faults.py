@@ -111,6 +111,14 @@ CASES: dict[str, list[Step]] = {
         call("identify", stream="gyroscope negated", profiles=["owner"]),
         call("learn", profile="owner", streams=["gyroscope times 3"]),
     ],
+    "each refused stretch of an enrolment costs one that passes": [
+        call("session", do="open", at_s=0),
+        call("session", do="enroll", target_s=15),
+        *(
+            call("session", do="push", stream=stream, shift_s=13 * turn + 1, to_s=12)
+            for turn, stream in enumerate(["negated linear part"] * 2 + ["owner"] * 4)
+        ),
+    ],
     "a lasting fault ends an acceptance": [
         start("owner"),
         push("owner", to_s=12),
