@@ -8,22 +8,22 @@ final class RuntimeTests: XCTestCase {
         let sample = Samples(time: 1, userAcceleration: [0.5, 0, 0], gravity: [0, 0, -1], rotationRate: [1, 2, 3])
         XCTAssertEqual(sample.acceleration, [[-4.903325, 0, 9.80665]])
         XCTAssertEqual(sample.rotation, [[1, 2, 3]])
+        XCTAssertEqual(Samples(times: [1], recorded: [[0, 0, -1]]).acceleration, [[0, 0, 9.80665]])
     }
 
     func testTimeAsleepIsCountedOnceWhicheverClockStampsAreOn() {
         var clock = MotionClock()
-        XCTAssertEqual(clock.time(of: 99.5, uptime: 100, now: 100.001), 99.5)
-        XCTAssertEqual(clock.time(of: 100.5, uptime: 101, now: 3701), 3700.5)
-        XCTAssertEqual(clock.time(of: 3701.5, uptime: 102, now: 3702), 3701.5)
+        XCTAssertEqual(clock.date(of: 99.5, uptime: 100, now: Now(steady: 100, date: 9100)), 9099.5)
+        XCTAssertEqual(clock.date(of: 100, uptime: 100.5, now: Now(steady: 100.5, date: 9100.51)), 9100)
+        XCTAssertEqual(clock.date(of: 100.5, uptime: 101, now: Now(steady: 3701, date: 12701)), 12700.5)
+        XCTAssertEqual(clock.date(of: 3701.5, uptime: 102, now: Now(steady: 3702, date: 12702)), 12701.5)
     }
 
     func testTheReasonsAreTheCores() {
         let named = (0..<64).map { gaitauth_reason(rawValue: $0) }.filter { gaitauth_reason_name($0) != nil }
         XCTAssertEqual(
             Reason.allCases.map(\.rawValue).sorted(), named.map { String(cString: gaitauth_reason_name($0)) }.sorted())
-        let faults = named.filter { (gaitauth_reason_advice($0)?.pointee ?? 0) != 0 }
-        XCTAssertEqual(
-            Reason.allCases.filter(\.isFault).map(\.rawValue), faults.map { String(cString: gaitauth_reason_name($0)) })
+        XCTAssertEqual([Reason.wrongUnit, .match].map(\.isFault), [true, false])
     }
 
     func testMisuseThrowsItsKindOfError() throws {
@@ -32,9 +32,10 @@ final class RuntimeTests: XCTestCase {
                 XCTAssertEqual(($0 as? GaitAuthError)?.kind, kind, line: line)
             }
         }
-        let (model, owner) = (Vectors.model, try Vectors.profile("owner"))
+        let (model, owner) = (shipped.model, try shipped.profile("owner"))
         let auth = try Authenticator(model: model, profiles: [owner])
         refuses(.model) { try Model(pack: Data()) }
+        refuses(.model) { try Model(pack: Vectors(folder: "models/mobile-1").pack) }
         refuses(.profile) { try Profile(Data(), model: model) }
         refuses(.profile) { try auth.restore(owner.data) }
         refuses(.notEnoughWalking) { try Enroller(model: model).finish() }

@@ -1,46 +1,67 @@
-import CGaitAuth
 import Foundation
 
 @testable import GaitAuth
 
 typealias Fields = [String: Any]
 
-/// The shipped model's reference vectors, whose layout docs/porting.md gives.
-enum Vectors {
-    static let all: Fields = {
-        let checkout = (0..<5).reduce(URL(fileURLWithPath: #filePath)) { url, _ in url.deletingLastPathComponent() }
-        let data = try! Data(contentsOf: checkout.appendingPathComponent("models/mobile-2/vectors.json"))
-        return try! JSONSerialization.jsonObject(with: data) as! Fields
-    }()
+let checkout = (0..<5).reduce(URL(fileURLWithPath: #filePath)) { url, _ in url.deletingLastPathComponent() }
+let shipped = Vectors(folder: "models/mobile-2")
 
-    static let key = makeKey(all.data("key"))
-    static let model = try! Model.shipped()
-    static let table = (all["graph"] as! [Fields]).map(Row.init)
-    static let streams = all.fields("streams").mapValues { Stream($0 as! Fields) }
+func contents(of path: String) -> Data? { try? Data(contentsOf: checkout.appendingPathComponent(path)) }
+func json(at path: String) -> Fields? {
+    contents(of: path).map { try! JSONSerialization.jsonObject(with: $0) as! Fields }
+}
 
-    static func profile(_ name: String) throws -> Profile {
+/// A bundle's reference vectors, whose layout docs/porting.md gives.
+final class Vectors {
+    let all: Fields
+    let pack: Data
+    lazy var key = makeKey(all.data("key"))
+    lazy var streams = all.fields("streams").mapValues { Stream($0 as! Fields) }
+    /// On the pack's weights.
+    lazy var model = try! Model(pack: pack, predecessors: predecessors)
+    /// With the vectors' table as the host's network.
+    lazy var tabled = try! Model(pack: pack, predecessors: predecessors, network: Self.table(all))
+    private lazy var predecessors = [all["predecessor"] as? Fields].compactMap { $0 }.map {
+        try! Model(pack: contents(of: "models/mobile-1/model.pack")!, network: Self.table($0))
+    }
+
+    init(folder: String) {
+        (all, pack) = (json(at: "\(folder)/vectors.json")!, contents(of: "\(folder)/model.pack")!)
+    }
+
+    func profile(_ name: String) throws -> Profile {
         let stored = all.fields("profiles").fields(name)
-        return try Profile(
-            stored["sealed"] as! Bool ? key.unseal(stored.data("data")) : stored.data("data"), model: model)
+        let data = stored.data("data")
+        return try Profile(stored["sealed"] as! Bool ? key.unseal(data) : data, model: tabled)
+    }
+
+    private static func table(_ fields: Fields) -> Model.Network {
+        struct NotInTheTable: Error {}
+        let rows = (fields["graph"] as! [Fields]).map(Row.init)
+        return { window in
+            let row = rows.first { row in row.input.indices.allSatisfy { abs(row.input[$0] - window[25 * $0]) <= 1e-3 }
+            }
+            guard let row else { throw NotInTheTable() }
+            return row.outputs
+        }
     }
 
     /// What the graph gave for one window.
     struct Row {
         let input: [Float]
-        let embedding: [Float]
-        let outputs: gaitauth_outputs
+        let outputs: Model.Outputs
 
         init(_ fields: Fields) {
             input = fields.array("input")
             let stored = (fields.array("embedding") as [Int8]).map(Float.init)
             let length = stored.reduce(0) { $0 + $1 * $1 }.squareRoot()
-            embedding = stored.map { $0 / length }
-            let carry = (fields["carry"] as! [NSNumber]).map(\.floatValue)
-            outputs = gaitauth_outputs(
+            outputs = Model.Outputs(
+                embedding: stored.map { $0 / length },
                 walking: Float(fields.number("walking")!),
-                running: Float(fields.number("running")!),
-                stairs: Float(fields.number("stairs")!),
-                carry: (carry[0], carry[1], carry[2])
+                running: Float(fields.number("running") ?? 0),
+                stairs: Float(fields.number("stairs") ?? 0),
+                carry: (fields["carry"] as? [NSNumber]).map { SIMD3($0.map(\.floatValue)) } ?? .zero
             )
         }
     }
@@ -88,32 +109,6 @@ enum Vectors {
                 ]
             }
         }
-    }
-}
-
-/// The shipped model with the vectors' table in place of its network.
-final class StandIn {
-    let model = try! Model.shipped()
-    /// The windows that were asked for, each with its row if it has one.
-    private(set) var seen: [(window: [Float], row: Vectors.Row?)] = []
-    private let tolerance = Float(Vectors.all.fields("tolerances").number("sample")!)
-
-    init() {
-        let encoder: gaitauth_encoder = { context, window, embedding, outputs in
-            guard let row = Unmanaged<StandIn>.fromOpaque(context!).takeUnretainedValue().find(window!) else { return }
-            embedding!.update(from: row.embedding, count: row.embedding.count)
-            outputs!.pointee = row.outputs
-        }
-        gaitauth_model_use_encoder(model.handle, encoder, Unmanaged.passUnretained(self).toOpaque())
-    }
-
-    private func find(_ window: UnsafePointer<Float>) -> Vectors.Row? {
-        let row = Vectors.table.first { row in
-            abs(row.input[0] - window[0]) <= tolerance
-                && row.input.indices.allSatisfy { abs(row.input[$0] - window[25 * $0]) <= tolerance }
-        }
-        seen.append((Array(UnsafeBufferPointer(start: window, count: 128 * 6)), row))
-        return row
     }
 }
 

@@ -33,6 +33,9 @@ public final class Authenticator {
     /// How many times the network has run.
     public var inferences: Int { Int(gaitauth_inferences(handle)) }
 
+    /// How far the test to reject has gone. When it grows, a snapshot is due.
+    public var doubt: Double { gaitauth_doubt(handle) }
+
     @discardableResult
     public func push(_ samples: Samples) throws -> [Decision] {
         let collect: gaitauth_listener = { context, decision in
@@ -63,25 +66,27 @@ public final class Authenticator {
         TrustState(gaitauth_state_at(handle, time))
     }
 
-    /// `name` proved who they are, by PIN say. Returns their profile if it learned, to be saved.
+    /// `name` proved who they are. Returns their profile if it learned, to be saved.
     ///
-    /// Give `time` whenever samples may have stopped; nil is the last sample's. Without `learn` it is a login: no
-    /// grace, and no lesson.
+    /// Set `learn` only after a strong biometric, to vouch for the last walk. Give `time` whenever samples may have
+    /// stopped; nil is the last sample's.
     @discardableResult
-    public func confirm(_ name: String, at time: TimeInterval?, learn: Bool = true) throws -> Profile? {
+    public func confirm(_ name: String, at time: TimeInterval?, learn: Bool = false) throws -> Profile? {
         var learned = false
         let name = try checked(name: name)
-        if var time {
-            try check(gaitauth_confirm(handle, name, &time, learn, &learned))
-        } else {
-            try check(gaitauth_confirm(handle, name, nil, learn, &learned))
-        }
+        try check(withOptionalPointer(to: time) { gaitauth_confirm(handle, name, $0, learn, &learned) })
         return learned ? try profile(name) : nil
     }
 
-    /// The owner says "that was not me".
-    public func deny() {
+    /// The owner says "that was not me". Returns whether a profile lost what was provisional, and should be saved.
+    @discardableResult
+    public func deny() -> Bool {
         gaitauth_deny(handle)
+    }
+
+    /// The unlocked phone was in use at `time`. Running that begins within 10 s is a snatch.
+    public func reportUse(at time: TimeInterval) throws {
+        try check(gaitauth_report_use(handle, time))
     }
 
     /// Takes back the last lesson of `name`. Returns the profile, to be saved.
@@ -106,7 +111,7 @@ public final class Authenticator {
         try written { gaitauth_snapshot(handle, &$0) }
     }
 
-    /// It never clears a rejection. If it throws, call `deny()`.
+    /// Brings back a rejection or doubt. If it throws, the phone is left rejected.
     public func restore(_ snapshot: Data) throws {
         try check(snapshot.withBytes { gaitauth_restore(handle, $0) })
     }

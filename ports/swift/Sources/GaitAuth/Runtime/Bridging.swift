@@ -61,6 +61,17 @@ func checked(name: String) throws -> String {
     return name
 }
 
+func withOptionalPointer<Result>(to value: Double?, _ body: (UnsafePointer<Double>?) -> Result) -> Result {
+    value.map { withUnsafePointer(to: $0, body) } ?? body(nil)
+}
+
+extension String {
+    /// From one of C's arrays of characters, which Swift sees as a tuple.
+    init(array: some Any) {
+        self = withUnsafeBytes(of: array) { String(decoding: $0.prefix { $0 != 0 }, as: UTF8.self) }
+    }
+}
+
 extension Data {
     func withBytes<Result>(_ body: (gaitauth_bytes) throws -> Result) rethrows -> Result {
         try withUnsafeBytes {

@@ -15,6 +15,8 @@ public struct Decision: Equatable, Sendable {
     /// This window's log-likelihood ratio; nil if it gave no evidence.
     public let score: Double?
     public let reason: Reason?
+    /// Why the gyroscope is being left out.
+    public let gyroFault: Reason?
 
     init(_ decision: gaitauth_decision) {
         time = decision.time_s
@@ -24,7 +26,8 @@ public struct Decision: Equatable, Sendable {
         activity = ActivityKind(spelled: gaitauth_activity_name(decision.activity)) ?? .other
         carry = Carry(spelled: gaitauth_carry_name(decision.carry))
         score = decision.has_score ? decision.score : nil
-        reason = Reason(spelled: gaitauth_reason_name(decision.reason))
+        reason = Reason(decision.reason)
+        gyroFault = Reason(decision.gyro_fault)
     }
 }
 
@@ -35,6 +38,23 @@ public struct Needs: Equatable, Sendable {
     public let wakeOnMotion: Bool
     /// How long samples may be held back.
     public let maxLatency: TimeInterval
+}
+
+extension Reason {
+    init?(_ reason: gaitauth_reason) {
+        self.init(spelled: gaitauth_reason_name(reason))
+    }
+
+    /// Whether the samples are at fault, so that no amount of walking will help.
+    public var isFault: Bool { advice != nil }
+
+    /// A fault's cause and cure.
+    public var advice: String? {
+        let value = (0..<UInt32(GAITAUTH_REASON_SLOTS)).lazy.map(gaitauth_reason.init(rawValue:)).first {
+            Reason($0) == self
+        }
+        return value.flatMap(gaitauth_reason_advice).map { String(cString: $0) }
+    }
 }
 
 extension TrustState {

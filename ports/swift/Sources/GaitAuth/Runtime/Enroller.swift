@@ -9,10 +9,17 @@ public final class Enroller {
         public let fraction: Double
         /// `notWalking`, `tooShort`, `ready`, or the fault that holds it up.
         public let reason: Reason
-        /// A doubt about the result, such as a second walker.
+        /// A doubt about the result, such as a second walker or a phone in the hand.
         public let warning: String?
 
         public var isDone: Bool { reason == .ready }
+
+        init(_ progress: gaitauth_progress) {
+            walking = progress.walking_s
+            fraction = progress.fraction
+            reason = Reason(progress.reason) ?? .notWalking
+            warning = progress.warning.map { String(cString: $0) }
+        }
     }
 
     private let handle: OpaquePointer
@@ -20,7 +27,7 @@ public final class Enroller {
     private let memory: Memory
 
     /// It is done after `target` seconds of walking, from 15 to 600.
-    public init(model: Model, name: String = "owner", target: TimeInterval = 15) throws {
+    public init(model: Model, name: String = "owner", target: TimeInterval = 60) throws {
         self.model = model
         (memory, handle) = try checked(name: name).withCString { name in
             var options = gaitauth_enroller_options(name: name, target_s: target, backlog: backlog)
@@ -29,15 +36,7 @@ public final class Enroller {
         }
     }
 
-    public var progress: Progress {
-        let progress = gaitauth_enroller_progress(handle)
-        return Progress(
-            walking: progress.walking_s,
-            fraction: progress.fraction,
-            reason: Reason(spelled: gaitauth_reason_name(progress.reason)) ?? .notWalking,
-            warning: progress.warning.map { String(cString: $0) }
-        )
-    }
+    public var progress: Progress { Progress(gaitauth_enroller_progress(handle)) }
 
     @discardableResult
     public func push(_ samples: Samples) throws -> Progress {

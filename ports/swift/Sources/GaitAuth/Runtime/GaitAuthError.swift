@@ -33,7 +33,9 @@ public struct GaitAuthError: LocalizedError, CustomStringConvertible, Equatable 
         case GAITAUTH_CLOCK_ERROR: kind = .clock
         case GAITAUTH_NOT_ENOUGH_WALKING: kind = .notEnoughWalking
         case GAITAUTH_IMPLAUSIBLE_WALK: kind = .implausibleWalk(.notHuman)
-        case GAITAUTH_NOT_A_PACK, GAITAUTH_UNSUPPORTED_MODEL, GAITAUTH_UNSUPPORTED_KERNELS: kind = .model
+        case GAITAUTH_NOT_A_PACK, GAITAUTH_UNSUPPORTED_MODEL, GAITAUTH_UNSUPPORTED_KERNELS, GAITAUTH_NO_NETWORK,
+            GAITAUTH_NETWORK_FAILED:
+            kind = .model
         case GAITAUTH_WRONG_KIND, GAITAUTH_DAMAGED, GAITAUTH_TOO_NEW, GAITAUTH_OLD_MODEL, GAITAUTH_OTHER_MODEL,
             GAITAUTH_SEALED, GAITAUTH_NOTHING_TO_UNDO:
             kind = .profile

@@ -10,7 +10,7 @@ public struct Policy: Sendable {
     public var unfamiliar: Unfamiliar
     public var running: Running
 
-    public init(unfamiliar: Unfamiliar = .reject, running: Running = .ignore) {
+    public init(unfamiliar: Unfamiliar = .unknown, running: Running = .unknown) {
         self.unfamiliar = unfamiliar
         self.running = running
     }
@@ -30,14 +30,18 @@ public struct Options: Sendable {
     public var lapse: TimeInterval
     /// Scores fewer windows, and asks for less through `needs`.
     public var savesPower: Bool
+    /// Turn it off if a background mode keeps your app running. A session then follows live samples, without delay.
+    public var usesRecorder: Bool
 
     public init(
-        policy: Policy = Policy(), preset: Preset = .balanced, lapse: TimeInterval = 60, savesPower: Bool = false
+        policy: Policy = Policy(), preset: Preset = .balanced, lapse: TimeInterval = 60, savesPower: Bool = false,
+        usesRecorder: Bool = true
     ) {
         self.policy = policy
         self.preset = preset
         self.lapse = lapse
         self.savesPower = savesPower
+        self.usesRecorder = usesRecorder
     }
 
     func withC<Result>(_ body: (UnsafePointer<gaitauth_options>) throws -> Result) throws -> Result {

@@ -9,6 +9,8 @@ public struct Profile: Equatable, Sendable {
     public let lessons: Int
     /// How much walking it holds, in seconds.
     public let walking: TimeInterval
+    /// Walking that stops rejections, but accepts nobody until a second vouched walk fits it.
+    public let provisional: TimeInterval
     public let carries: [Carry]
 
     /// Throws unless `data` is whole and fits `model`.
@@ -16,9 +18,10 @@ public struct Profile: Equatable, Sendable {
         var info = gaitauth_profile_info()
         try check(data.withBytes { gaitauth_profile_describe(model.handle, $0, &info) })
         self.data = data
-        name = withUnsafeBytes(of: info.name) { String(decoding: $0.prefix { $0 != 0 }, as: UTF8.self) }
+        name = String(array: info.name)
         lessons = Int(info.lessons)
         walking = info.walking_s
+        provisional = info.provisional_s
         carries = zip(Carry.allCases, [info.carries.0, info.carries.1, info.carries.2]).filter(\.1).map(\.0)
     }
 
@@ -44,10 +47,8 @@ public struct Profile: Equatable, Sendable {
         let memory = Memory(size: gaitauth_model_describe(model.handle).max_profile_size)
         var (buffer, report) = (memory.buffer, gaitauth_progress())
         let status = write(&buffer, &report)
-        if status == GAITAUTH_IMPLAUSIBLE_WALK, let cause = Reason(spelled: gaitauth_reason_name(report.reason)),
-            let advice = gaitauth_reason_advice(report.reason)
-        {
-            throw GaitAuthError(.implausibleWalk(cause), String(cString: advice))
+        if status == GAITAUTH_IMPLAUSIBLE_WALK, let cause = Reason(report.reason), let advice = cause.advice {
+            throw GaitAuthError(.implausibleWalk(cause), advice)
         }
         try check(status)
         try self.init(memory.data(count: buffer.size), model: model)

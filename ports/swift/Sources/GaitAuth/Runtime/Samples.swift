@@ -29,6 +29,22 @@ public struct Samples: Sendable {
         areApart = apart
     }
 
+    func pieces(of count: Int) throws -> [Samples] {
+        try requireEqualCounts()
+        return stride(from: 0, to: times.count, by: count).map { start in
+            let rows = start..<min(start + count, times.count)
+            return Samples(
+                Array(times[rows]), acceleration.map { Array($0[rows]) }, rotation.map { Array($0[rows]) },
+                apart: areApart)
+        }
+    }
+
+    fileprivate func requireEqualCounts() throws {
+        for case let readings? in [acceleration, rotation] where readings.count != times.count {
+            throw GaitAuthError(.input, "\(times.count) times need as many readings, not \(readings.count)")
+        }
+    }
+
     func push(with body: (UnsafePointer<gaitauth_samples>) -> gaitauth_status) throws {
         let copy = try CSamples(self)
         defer { withExtendedLifetime(copy) {} }
@@ -45,16 +61,19 @@ final class CSamples {
     private let areApart: Bool
 
     init(_ samples: Samples) throws {
+        try samples.requireEqualCounts()
         // A SIMD3 is padded to four numbers, so C cannot read an array of them.
-        func flat(_ readings: [SIMD3<Float>]) throws -> Memory {
-            guard readings.count == samples.times.count else {
-                throw GaitAuthError(.input, "\(samples.times.count) times need as many readings, not \(readings.count)")
+        func flat(_ readings: [SIMD3<Float>]) -> Memory {
+            let memory = Memory(size: 3 * readings.count * MemoryLayout<Float>.size)
+            let numbers = memory.start.bindMemory(to: Float.self, capacity: 3 * readings.count)
+            for (row, reading) in readings.enumerated() {
+                (numbers[3 * row], numbers[3 * row + 1], numbers[3 * row + 2]) = (reading.x, reading.y, reading.z)
             }
-            return Memory(copying: readings.flatMap { [$0.x, $0.y, $0.z] }.withUnsafeBytes { Data($0) })
+            return memory
         }
         times = Memory(copying: samples.times.withUnsafeBytes { Data($0) })
-        acceleration = try samples.acceleration.map(flat)
-        rotation = try samples.rotation.map(flat)
+        acceleration = samples.acceleration.map(flat)
+        rotation = samples.rotation.map(flat)
         count = samples.times.count
         areApart = samples.areApart
     }

@@ -16,8 +16,9 @@ public enum Carry: String, CaseIterable, Sendable {
 public enum Reason: String, CaseIterable, Sendable {
     case match
     case mismatch
+    case unclear
     case otherSignal = "other signal"
-    case grace
+    case snatched
     case denied
     case rejectedEarlier = "rejected earlier"
     case lapsed
@@ -25,6 +26,7 @@ public enum Reason: String, CaseIterable, Sendable {
     case notWalking = "not walking"
     case running
     case unfamiliarCarry = "unfamiliar carry"
+    case unfamiliarStairs = "unfamiliar stairs"
     case savingPower = "saving power"
     case wrongUnit = "wrong unit"
     case wrongTimeScale = "wrong time scale"
@@ -34,12 +36,10 @@ public enum Reason: String, CaseIterable, Sendable {
     case deadSensor = "dead sensor"
     case wrongGyroscopeScale = "wrong gyroscope scale"
     case notHuman = "not a human walk"
+    case bunchedStamps = "bunched stamps"
+    case slowGyroscope = "slow gyroscope"
+    case gyroscopeDisagrees = "gyroscope disagrees"
+    case negatedMotion = "negated motion"
     case tooShort = "too short"
     case ready
-
-    /// Whether the samples are at fault, so that no amount of walking will help.
-    public var isFault: Bool {
-        [.wrongUnit, .wrongTimeScale, .rateTooSlow, .gaps, .noGravity, .deadSensor, .wrongGyroscopeScale, .notHuman]
-            .contains(self)
-    }
 }

@@ -1,59 +1,50 @@
+import CGaitAuth
 import Foundation
 
 /// Tells whether the owner carries the phone. It keeps the clock, the sensors and the storage, so the app passes no
-/// times and saves nothing. A rejection outlives the process; an acceptance does not.
+/// times and saves nothing. Samples are judged, and the Keychain is written, off the main queue.
 @MainActor
 public final class GaitSession {
-    public struct Status: Equatable, Sendable {
-        public var state = TrustState.unknown
-        /// From 0 to 1, for display. Act on `state`.
-        public var trust = 0.0
-        public var reason: Reason?
-        public var isEnrolled = false
-        /// The enrolment under way, or the one that has just finished.
-        public var enrolment: Enroller.Progress?
-        /// What last went wrong in the background. Confirming, enrolling and erasing clear it.
-        public var problem: String?
-    }
-
-    /// Called at each change. An acceptance that lapses while no samples come is heard at the next call or sample.
+    /// Called at each change.
     public var onStatus: ((Status) -> Void)?
 
-    private static let enrolmentPatience: TimeInterval = 300
-    private static let maxLead: TimeInterval = 0.25
-    private let model: Model
-    private let options: Options
-    private let motion: MotionSource
-    private let store: SecureStore
-    private var owner: Owner?
-    private var enrolment: (enroller: Enroller, deadline: TimeInterval)?
-    private var progress: Enroller.Progress?
+    let feeder: Feeder
+    /// Whatever must live as long as the session, such as subscriptions.
+    var attachments: [Any] = []
+    private let session: StoredSession
+    private var isStarted = false
     private var problem: String?
-    /// A rejection while there is no `owner` to hold it.
-    private var isLockedOut = false
     private var published: Status?
 
     public init(model: Model, options: Options = Options(), motion: MotionSource, store: SecureStore) {
-        self.model = model
-        self.options = options
-        self.motion = motion
-        self.store = store
-        load()
+        session = StoredSession(model: model, options: options, motion: motion, store: store)
+        feeder = Feeder(session: session, motion: motion, wantsRecorder: options.usesRecorder)
+        feeder.onProgress = { [weak self] error in
+            Task { @MainActor [weak self] in
+                if let error { self?.problem = "\(error)" }
+                self?.statusNow()
+            }
+        }
     }
 
-    public var isEnrolled: Bool { owner != nil }
+    /// True while the Keychain is locked too, since it may hold a profile.
+    public var isEnrolled: Bool { statusNow().isEnrolled }
 
-    /// Ask before each sensitive action. An acceptance lapses even if samples have stopped.
+    /// Ask before each sensitive action, after `catchUp()`. An acceptance lapses even if samples have stopped.
     public func stateNow() -> TrustState { statusNow().state }
 
     @discardableResult
     public func statusNow() -> Status {
-        var status = Status(state: isLockedOut ? .rejected : .unknown, enrolment: progress, problem: problem)
-        if let auth = owner?.auth {
-            let latest = auth.latest
-            status.isEnrolled = true
-            status.state = auth.state(at: motion.now)
-            (status.trust, status.reason) = status.state == latest.state ? (latest.trust, latest.reason) : (0, .lapsed)
+        var status: Status
+        do {
+            let (core, now) = try session.with { (gaitauth_session_status_at($0, $1), $1.wall_s) }
+            status = Status(core)
+            status.isRecording = feeder.records
+            status.isCatchingUp = isStarted && status.isRecording && core.sampled_s < now - 2 * Feeder.recorderDelay
+            status.problem = status.problem ?? problem
+            if core.state_due && status != published { inBackground { $0.perform() } }
+        } catch {
+            status = Status(state: .rejected, isEnrolled: true, problem: "could not read what is stored: \(error)")
         }
         if status != published {
             published = status
@@ -62,111 +53,100 @@ public final class GaitSession {
         return status
     }
 
-    /// Makes a profile from the next `target` seconds of walking, and then follows the walk. It gives up if five more
-    /// minutes are not enough. Call it only for someone who has just proved who they are.
-    public func enroll(target: TimeInterval = 60) throws {
-        guard owner == nil else { throw GaitAuthError(.input, "someone is enrolled already: erase() first") }
-        let enroller = try Enroller(model: model, target: target)
-        try listen()
-        enrolment = (enroller, motion.now + target + Self.enrolmentPatience)
-        progress = enroller.progress
-        problem = nil
-        statusNow()
+    /// Reads the history that has arrived, and renews the recording for 12 hours.
+    @discardableResult
+    public func catchUp() async -> Status {
+        await withCheckedContinuation { done in inBackground { $0.catchUp { done.resume() } } }
+        return statusNow()
     }
 
-    /// Follows the walk for as long as iOS lets the app run.
+    /// Makes a profile from `target` seconds of walking after now, and then follows the walk. The first walk must
+    /// begin within five minutes. An enrolment that is under way goes on. Call it only just after a login.
+    public func enroll(target: TimeInterval = 60) throws {
+        let status = statusNow()
+        if status.isEnrolled || !status.isEnrolling { try change { gaitauth_session_enroll($0, $1, nil, target) } }
+        try start()
+    }
+
+    /// Follows the walk. Call it at each launch.
     public func start() throws {
-        guard owner != nil else { throw GaitAuthError(.input, "nobody is enrolled: enroll() first") }
-        try listen()
+        let status = statusNow()
+        guard status.isEnrolled || status.isEnrolling else { throw GaitAuthError(GAITAUTH_NOT_ENROLLED) }
+        isStarted = true
+        inBackground { $0.start() }
     }
 
     /// Also abandons an enrolment. A rejection stays.
     public func stop() {
-        motion.stop()
-        enrolment = nil
-        progress = nil
-        statusNow()
+        isStarted = false
+        try? session.with { session, _ in gaitauth_session_cancel(session) }
+        inBackground {
+            $0.stop()
+            $0.perform()
+        }
     }
 
-    /// The owner proved who they are, by PIN say. Pass `learn: false` for a login. Returns whether the profile learned.
+    /// The owner proved who they are. Set `learn` only after Face ID or Touch ID, which vouches for the last walk.
+    ///
+    /// Returns whether the profile learned at once. With the recorder it learns later, when that walk has arrived.
     @discardableResult
-    public func confirm(learn: Bool = true) throws -> Bool {
-        defer { statusNow() }
-        problem = nil
-        if owner == nil, enrolment == nil { load() }  // the Keychain may have been locked
-        isLockedOut = false
-        return try owner?.confirm(at: motion.now, learn: learn) ?? false
+    public func confirm(learn: Bool = false) throws -> Bool {
+        let (lessons, isLate) = (counters().lessons, feeder.records)
+        try change { session, now in
+            let status = gaitauth_session_confirm(session, now, nil, nil, learn, nil)
+            return isLate || status != GAITAUTH_OK ? status : gaitauth_session_caught_up(session, now, now.wall_s)
+        }
+        return counters().lessons > lessons
+    }
+
+    /// Learns the next `target` seconds of walking. It needs `confirm(learn: true)` in the minute before.
+    public func teach(target: TimeInterval = 20) throws {
+        try change { gaitauth_session_teach($0, $1, nil, target) }
     }
 
     /// The owner says "that was not me".
     public func deny() {
-        isLockedOut = owner == nil
-        reporting { try owner?.deny() }
+        try? change { gaitauth_session_deny($0, $1) }  // while the Keychain is locked, the state is rejected anyway
+    }
+
+    /// The unlocked phone is in use. Running that begins within 10 s is a snatch.
+    public func reportUse() {
+        try? session.call { gaitauth_session_report_use($0, $1, nil) }
+        inBackground { $0.perform() }
     }
 
     /// Takes back the profile's last lesson.
     public func undo() throws {
-        try enrolled().undo()
+        try change { session, _ in gaitauth_session_undo(session, nil) }
     }
 
-    /// Deletes the profile and the state. It clears a rejection, so ask for the PIN first.
+    /// Deletes the profile and the state. It clears a rejection, so ask for a strong proof first.
     public func erase() throws {
-        try Owner.erase(store)
-        owner = nil
-        problem = nil
-        isLockedOut = false
-        stop()
+        defer { statusNow() }
+        (isStarted, problem) = (false, nil)
+        try feeder.queue.sync { [feeder, session] in
+            feeder.stop()
+            try session.erase()
+        }
+    }
+
+    public func counters() -> Counters {
+        (try? session.with { session, _ in Counters(gaitauth_session_counters(session)) }) ?? Counters()
     }
 
     /// The profile, sealed for Python's `Profile.from_bytes(data, key)`.
     public func exportProfile(key: some SealingKey) throws -> Data {
-        try key.seal(enrolled().profile().data)
+        try key.seal(session.with { session, _ in try written { gaitauth_session_profile(session, 0, &$0) } })
     }
 
-    private func enrolled() throws -> Owner {
-        guard let owner else { throw GaitAuthError(.input, "nobody is enrolled") }
-        return owner
+    private func change(_ body: (OpaquePointer, gaitauth_now) -> gaitauth_status) throws {
+        defer { statusNow() }
+        try session.call(body)
+        problem = nil
+        inBackground { $0.perform() }
     }
 
-    private func listen() throws {
-        try motion.start { [weak self] samples in self?.reporting { try self?.take(samples) } }
-    }
-
-    private func load() {
-        do {
-            owner = try Owner.load(from: store, model: model, options: options) { problem = $0 }
-        } catch {
-            isLockedOut = true
-            problem = "could not read the profile: \(error)"
-        }
-    }
-
-    private func take(_ samples: Samples) throws {
-        guard samples.times.allSatisfy({ $0 <= motion.now + Self.maxLead }) else {
-            throw GaitAuthError(.clock, "the samples are stamped in the future of their source's clock")
-        }
-        guard let (enroller, deadline) = enrolment else { return try owner?.push(samples) ?? () }
-        // A forgotten enrolment must not take whoever walks with the phone next.
-        guard motion.now <= deadline else {
-            stop()
-            throw GaitAuthError(.notEnoughWalking, "the enrolment ran out of time before it had enough walking")
-        }
-        progress = try enroller.push(samples)
-        guard progress?.isDone == true else { return }
-        do {
-            owner = try Owner.create(
-                enroller.finish(), in: store, model: model, options: options, rejected: isLockedOut)
-        } catch {
-            stop()
-            throw error
-        }
-        enrolment = nil
-        isLockedOut = false
-    }
-
-    /// For work that no caller waits on.
-    private func reporting(_ action: () throws -> Void) {
-        do { try action() } catch { problem = "\(error)" }
-        statusNow()
+    private func inBackground(_ work: @escaping (Feeder) -> Void) {
+        feeder.queue.async { [feeder] in work(feeder) }
     }
 }

@@ -1,13 +1,33 @@
+import CGaitAuth
 import Foundation
 
-/// The sensors, and the clock that their samples are on.
-@MainActor
-public protocol MotionSource: AnyObject {
-    /// Seconds on a clock that runs through sleep, and that the phone's holder cannot set.
-    var now: TimeInterval { get }
+/// One reading of both clocks, in seconds.
+public struct Now: Sendable {
+    /// On a clock that runs through sleep, and that the phone's holder cannot set.
+    public let steady: TimeInterval
+    /// Since 1970. Samples are stamped with this.
+    public let date: TimeInterval
 
-    /// `handler` gets samples until `stop()`.
-    func start(_ handler: @escaping @MainActor (Samples) -> Void) throws
+    public init(steady: TimeInterval, date: TimeInterval) {
+        self.steady = steady
+        self.date = date
+    }
+
+    var c: gaitauth_now { gaitauth_now(steady_s: steady, wall_s: date) }
+}
+
+/// The clocks and the sensors. Any thread may read its properties; the calls come on the session's queue.
+public protocol MotionSource: AnyObject {
+    var now: Now { get }
+
+    /// Whether the phone can record while the app is suspended, and the user allows it.
+    var canRecord: Bool { get }
+    func record(for duration: TimeInterval)
+    /// What has arrived of the samples after `start`, up to `end`.
+    func history(from start: TimeInterval, to end: TimeInterval) -> Samples
+
+    /// `handler` gets live samples on `queue`, until `stop()`.
+    func start(on queue: DispatchQueue, _ handler: @escaping (Result<Samples, Error>) -> Void)
     func stop()
 }
 
