@@ -49,10 +49,7 @@ export class Keeper {
     [this.#stored, this.#revision, this.atRisk] = [stored, contents.revision, false];
     this.session = this.#open();
     this.profile = this.session.profile;
-    if (this.profile && !stored.state && contents.needsNoState) {
-      this.session = this.#open({});
-      await this.session.importProfile(this.profile);
-    }
+    if (this.profile && contents.mayLackState) await this.#migrate(this.profile);
     return String(stored.profile ?? "") !== before;
   }
 
@@ -71,6 +68,15 @@ export class Keeper {
     const { problem, progress } = this.session.status;
     const isFree = !this.realProfile && problem !== "profile lost" && (this.profile || !progress.walkingS);
     if (profile.name === MADE_UP_NAME && isFree) await this.session.importProfile(profile);
+  }
+
+  /** Store again what release 0.1 stored, so that from now on a missing state counts as damage. */
+  async #migrate(profile: Profile): Promise<void> {
+    if (this.#stored.state) await this.#write(this.#stored);
+    else {
+      this.session = this.#open({});
+      await this.session.importProfile(profile);
+    }
   }
 
   #open(stored = this.#stored): Session {

@@ -7,7 +7,7 @@ import type { Source } from "./sources.js";
 import { Timeline } from "./timeline.js";
 import { noteUnlearnedWalk } from "./vault.js";
 import { notify, showProgress, showSource, showVerdict } from "./view.js";
-import { short, warningOf } from "./words.js";
+import { short } from "./words.js";
 
 /** Walking windows, about 10 s of them, from which a walk is worth a message if it is lost. */
 const NOTABLE_WALK = 8;
@@ -77,7 +77,7 @@ export class Run {
     this.#timeline.draw(nowS);
     if (before?.enrolling) {
       navigator.vibrate?.(400); // the phone is in a pocket
-      notify(`Enrolled. Walk on, and it should accept you. ${warningOf(status.progress)}`, { lasting: true });
+      notify("Enrolled. Walk on, and it should accept you.", { lasting: true });
     } else if (before && before.state !== status.state) notify("");
   }
 

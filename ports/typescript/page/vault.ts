@@ -38,17 +38,17 @@ async function unseal(record: Sealed | undefined): Promise<Uint8Array | null> {
 export interface Contents {
   /** Differs after every write, since each has fresh nonces. */
   readonly revision: string;
-  readonly needsNoState: boolean;
+  readonly mayLackState: boolean;
   open(): Promise<Stored>;
 }
 
-export const EMPTY: Contents = { revision: "/", needsNoState: true, open: async () => ({}) };
+export const EMPTY: Contents = { revision: "/", mayLackState: true, open: async () => ({}) };
 
 export async function read(): Promise<Contents> {
   const [profile, state] = await getMany<Sealed | undefined>([RECORDS.profile, RECORDS.state], store);
   return {
     revision: [profile, state].map((record) => (record === undefined ? "" : String(record?.iv))).join("/"),
-    needsNoState: !profile?.withState,
+    mayLackState: !profile?.withState,
     open: async () => ({ profile: await unseal(profile), state: await unseal(state) }),
   };
 }

@@ -72,6 +72,7 @@ export function whatIsKept(status: Status, profile: Profile | null, atRisk: bool
     paused && percent > 0 && `Enrolment is paused at ${percent}%. Use the sensors to go on.`,
     paused && !percent && "An enrolment was begun, but walking of under 12 s is not kept. Use the sensors to go on.",
     (profile || paused) && !atRisk && "It is kept in this browser, sealed.",
+    profile && warningOf(status.progress),
     profile && atRisk && "This browser will not keep it: save it to a file before you leave.",
     status.enrolling && atRisk && "This browser will not keep the enrolment: stay on the page until it is done.",
     isHome && profile && status.state === "rejected" && "The phone is rejected: use the sensors, and tap “It's me”.",

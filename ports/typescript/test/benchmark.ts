@@ -1,4 +1,4 @@
-/** The time for a window, on the core and on onnxruntime-web. The two take turns, and each one's fastest round counts. */
+/** The CPU time for a window, on the core and on onnxruntime-web. The two take turns, and each one's fastest round counts. */
 
 import { embed, loadModel } from "../src/index.js";
 import { engine, read, walk } from "./reference.js";
@@ -20,19 +20,18 @@ const contenders = {
   },
 };
 
-const timesMs = Object.values(contenders).map((): number[] => []);
+const timesUs = Object.values(contenders).map((): number[] => []);
 for (let round = 0; round < ROUNDS; round++) {
   for (const [index, run] of Object.values(contenders).entries()) {
-    const startMs = performance.now();
+    const start = process.cpuUsage();
     await run();
-    timesMs[index].push((performance.now() - startMs) / windows);
+    const { user, system } = process.cpuUsage(start);
+    timesUs[index].push((user + system) / windows);
   }
 }
 
-const bestMs = timesMs.map((times) => Math.min(...times));
+const bestUs = timesUs.map((times) => Math.min(...times));
 for (const [index, name] of Object.keys(contenders).entries()) {
-  console.log(
-    `${(1000 * bestMs[index]).toFixed().padStart(5)} µs  ${(bestMs[index] / bestMs[0]).toFixed(1)}x  ${name}`,
-  );
+  console.log(`${bestUs[index].toFixed().padStart(5)} µs  ${(bestUs[index] / bestUs[0]).toFixed(1)}x  ${name}`);
 }
-if (bestMs[2] < LEAST_RATIO * bestMs[0]) throw new Error(`the core is under ${LEAST_RATIO}x as fast as the graph`);
+if (bestUs[2] < LEAST_RATIO * bestUs[0]) throw new Error(`the core is under ${LEAST_RATIO}x as fast as the graph`);

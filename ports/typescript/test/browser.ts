@@ -1,8 +1,10 @@
 /** The page, as a person with a phone would use it. */
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { readFile } from "node:fs/promises";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
 import { unpack } from "../page/streams.js";
 import { enroll, fromDeviceMotion, identify, type MotionEventLike, Profile, type Sample } from "../src/index.js";
@@ -78,6 +80,15 @@ test("an enrolment too young to be kept says so, and one that is kept is dropped
     await tab.answer(true, () => tab.tap("restart"));
     await tab.reload();
     assert.ok(await tab.page.isHidden("#kept"));
+  }));
+
+test("an enrolment of two walkers says so, for as long as its profile is shown", () =>
+  visit(async (tab) => {
+    await tab.start("sensors");
+    await tab.walk([...ownersWalk(30), ...strangersWalk(40, 31)]);
+    await tab.shows("kept-text", /is ready.*two people/);
+    await tab.tap("pin");
+    await tab.shows("kept-text", "two people");
   }));
 
 test("a walk outlives a hidden page and is learned once; after a reload the page says that it is lost", () =>
@@ -185,7 +196,7 @@ test("without sensors the replay is offered; its theft comes whatever is tapped,
       await tab.shows("notice", "Learned that walk");
       assert.equal((await identify(model, await tab.savedProfile(), strangersWalk(40))).state, "rejected");
       await tab.tap("undo");
-      sameBytes(await tab.savedProfile(), before);
+      assert.deepEqual({ ...(await tab.savedProfile()) }, { ...before, canUndo: false });
       await tab.tap("restart");
       await tab.start("sensors");
       await tab.shows("percent", /^0%/);
@@ -260,6 +271,16 @@ test("a browser that stores nothing says so, and asks before the page is left", 
     assert.equal(await tab.answer(false, () => tab.page.evaluate(() => location.reload())), "beforeunload");
   }));
 
+test("a rejection that a full disk cannot take is not forgotten", () =>
+  visit(async (tab) => {
+    await following(tab);
+    await tab.page.evaluate(
+      "IDBObjectStore.prototype.put = () => { throw new DOMException('full', 'QuotaExceededError') }; 0",
+    );
+    await tab.tap("deny");
+    await (await tab.closeAndOpen()).shows("kept-text", "The phone is rejected");
+  }));
+
 test("what the page of release 0.1.0 stored opens whole", async () => {
   const released: Record<string, Record<string, string>> = JSON.parse(await readFile("test/page-0.1.0.json", "utf8"));
   for (const [moment, records] of Object.entries(released)) {
@@ -276,22 +297,28 @@ test("what the page of release 0.1.0 stored opens whole", async () => {
   }
 });
 
-test("the page with its model and replay is under 800 kB, and fetches an engine only for a profile of mobile-1", (context) =>
+/** The paths that `tab` fetches from now on, starting with a reload. */
+async function fetchesOf(tab: Tab): Promise<string[]> {
+  const paths: string[] = [];
+  tab.page.on("request", (request) => paths.push(new URL(request.url()).pathname.replace(/\/$/, "/index.html")));
+  await tab.reload();
+  return paths;
+}
+
+const hasEngine = (paths: string[]) => paths.some((path) => path.endsWith(".wasm"));
+
+test("the page with its model is under 760 kB, and fetches an engine only for a profile of mobile-1", (context) =>
   visit(async (tab) => {
-    const fetched: string[] = [];
-    tab.page.on("request", (request) => fetched.push(new URL(request.url()).pathname.replace(/\/$/, "/index.html")));
-    await tab.reload();
-    const sizeOf = async () =>
-      (await Promise.all(fetched.map((path) => readFile(`dist/page${path}`)))).reduce(
-        (sum, { length }) => sum + length,
-        0,
-      );
-    context.diagnostic(`${await sizeOf()} bytes to open`);
+    const fetched = await fetchesOf(tab);
+    const { length } = Buffer.concat(await Promise.all(fetched.map((path) => readFile(`dist/page${path}`))));
+    context.diagnostic(`${length} bytes`);
+    assert.ok(fetched.includes("/model/model.pack") && length < 760_000, `${length} bytes in ${fetched}`);
     await tab.start("replay");
-    assert.ok((await sizeOf()) < 800_000, `${await sizeOf()} bytes in ${fetched}`);
+    await tab.comesToShow("notice", "Enrolled");
+    assert.ok(!hasEngine(fetched));
     await tab.tap("restart");
     await tab.open(profile("older"));
-    assert.ok(fetched.some((path) => path.endsWith(".wasm")));
+    assert.ok(hasEngine(fetched));
     await tab.reload();
     await tab.start("sensors");
     await tab.walk(ownersWalk(24));
@@ -370,3 +397,23 @@ test("Chromium's own events, from emulated sensors, come out of the adapter in S
     const rounded = [...acc, ...(gyro ?? [])].map((value) => Math.round(100 * value) / 100);
     assert.deepEqual(rounded, [...sensors.accelerometer, ...sensors.gyroscope]);
   }));
+
+// Last, since it builds other pages in place of the one that the tests above visit.
+test("a team's fine-tune runs on the core, and its own network on the engine", async (context) => {
+  const folder = await mkdtemp(join(tmpdir(), "gaitauth-"));
+  context.after(() => execFileSync("node", ["page/build.js"]) && rm(folder, { recursive: true }));
+  execFileSync(process.env.PYTHON ?? "python3", ["-m", "tests.bundles", folder, "--no-vectors"], {
+    cwd: "../..",
+    stdio: "pipe",
+  });
+  for (const name of ["fine-tuned", "own"]) {
+    execFileSync("node", ["page/build.js", "--model", join(folder, name)]);
+    await visit(async (tab) => {
+      assert.equal(hasEngine(await fetchesOf(tab)), name === "own");
+      await tab.start("replay");
+      await tab.comesToShow("verdict", "Accepted: made-up owner");
+      await tab.comesToShow("source", "Replay over");
+      await tab.shows("verdict", /Not sure yet|Someone else/); // a few steps of training may not be enough to reject
+    });
+  }
+});

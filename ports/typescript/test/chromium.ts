@@ -218,7 +218,7 @@ export class Tab {
 export async function visit(story: (tab: Tab) => Promise<void>, options: BrowserContextOptions = {}): Promise<void> {
   const phone = await browser.newContext({ viewport: SCREEN, isMobile: true, hasTouch: true, ...options });
   const faults: string[] = [];
-  phone.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 90_000));
+  phone.setDefaultTimeout(90_000);
   phone.on("weberror", (error) => faults.push(error.error().message));
   phone.on("console", (message) => {
     if (message.type() === "error" && !message.text().includes("status of 503")) faults.push(message.text());
