@@ -23,11 +23,12 @@ from gaitauth.evaluation.protocols.changes import between_takes
 from gaitauth.evaluation.protocols.data import DEVELOPMENT_SETS
 from gaitauth.evaluation.protocols.same_carry import by_placement
 from gaitauth.evaluation.reporting.page import markdown_table, percent
+from gaitauth.runtime.model.calibration import Line
 from gaitauth.training.calibration.assessment import assess
 from gaitauth.training.calibration.lines import people_by_kind, probes_of, with_lines
 from gaitauth.training.calibration.margins import ANY_SCALE, TO_ACCEPT, TO_REJECT, first_within, scaled
 from gaitauth.training.calibration.replay import Replay
-from gaitauth.training.calibration.trials import KINDS, Trial, embed_group, trials_of
+from gaitauth.training.calibration.trials import KINDS, Kind, Trial, embed_group, trials_of
 from gaitauth.training.people import enrol_and_probe
 
 FRONT_POCKETS = ("bbmas", "mcgill", "nps, front pocket", "brajdic, front pocket")
@@ -65,7 +66,8 @@ def load_groups(model: Model, data: Path) -> Groups:
 
 def refitted(model: Model, groups: Groups) -> Model:
     """The slopes, presets and other weights stay as they are."""
-    calibration, lines = model.calibration, {}
+    calibration = model.calibration
+    lines: dict[Kind, Line] = {}
     for kinds in _LINES:
         named_at = max(
             np.quantile(

@@ -145,11 +145,11 @@ def test_a_budget_for_daily_use_takes_the_narrowest_margins_that_meet_it(model, 
     people = {
         who: tuple([take.recording.between(*take.recording.time_s[0] + [120, 360])] for take in takes)
         for who, takes in load_dataset(
-            "mcgill", real_data / "data/gait", {"2", "6", "7", "8"}.__contains__
+            "mcgill", real_data / "data/gait", {"2", "8", "9", "10"}.__contains__
         ).people.items()
     }
-    loose, tight = (calibrate(model, people, budget=Budget(rejected_at_unlock=x)) for x in (0.4, 0.05))
-    assert loose.rejected_at_unlock > 0.05 >= tight.rejected_at_unlock
+    loose, tight = (calibrate(model, people, budget=Budget(rejected_at_unlock=x)) for x in (0.4, 0))
+    assert loose.rejected_at_unlock > tight.rejected_at_unlock == 0
     assert loose.model.scoring.reject_margin < tight.model.scoring.reject_margin
 
 

@@ -48,7 +48,8 @@ def evaluate(
     read: Reader = context.obj
     if any(each.is_file() for each in (out, *out.parents)):
         raise InputError(f"{out}: --out must be a folder")
-    models, own = list(map(load_model, model or [None])), load_folder(folder, read) if folder else None
+    models = list(map(load_model, model)) if model else [load_model()]
+    own = load_folder(folder, read) if folder else None
     with Console(stderr=True).status("Starting") as status:
         report = evaluation.evaluate(
             models,

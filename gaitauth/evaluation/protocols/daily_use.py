@@ -74,7 +74,8 @@ def routines_of(dataset: Dataset, seed: int = 0, walk_s: float | None = None) ->
         walk_s = float(np.clip(typical_s / 12, *_WALK_RANGE_S))
     routines = {}
     for person, (first, later) in parts.items():
-        rng, places, walks = generator(seed, person, "daily use"), {}, []
+        rng, walks = generator(seed, person, "daily use"), []
+        places: dict[Placement | None, Recording] = {}
         for take in later:
             whole = turned(chained([take.recording], 0.0), rng)
             places.setdefault(take.placement, whole)

@@ -64,7 +64,8 @@ class Streams:
 
 def minutes_of(walk: Recording, most: int = 1) -> list[list[Chunk]]:
     """Up to 60 s from the start of steady walking, and then whole minutes that follow, on clocks from 0."""
-    minutes, free_s = [], -math.inf
+    minutes: list[list[Chunk]] = []
+    free_s = -math.inf
     for start_s in steady_starts_s(walk, PROBE_S):
         if (
             start_s >= free_s

@@ -47,8 +47,12 @@ def of_conditions(conditions: Sequence[Condition], threshold: float, caption: st
             finding.warnings.append(f"Left out: {title} has too few scored probes.")
             continue
         summary, errors = each.result.summary, Errors.at(table, threshold)
-        parts = {"one_profile": errors, "owners": each.owners, "streams": each.streams}
-        finding.values[title] = asdict(summary) | {name: asdict(part) for name, part in parts.items()}
+        parts = {
+            "one_profile": asdict(errors),
+            "owners": asdict(each.owners),
+            "streams": asdict(each.streams),
+        }
+        finding.values[title] = asdict(summary) | parts
         finding.alarms += near_chance(summary.eer, title) + lets_strangers_in(errors.false_accepts, title)
         finding.trials.append((title, table))
         eer, probes = percent(summary.eer, summary.eer_interval), f"{summary.probes} ({summary.unscored})"
