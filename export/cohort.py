@@ -1,6 +1,6 @@
 """The strangers that a bundle carries: 10 s embeddings of training walkers, against which scores are normalised.
 
-Far from every stranger, any two walks look alike. So the cohort covers more of the body than the thigh.
+Two walks that are far from every stranger get a high score, so the cohort covers more of the body than the thigh.
 """
 
 import numpy as np

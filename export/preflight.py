@@ -8,6 +8,8 @@ import torch
 from gaitauth.networks.catalogue import Design
 from gaitauth.runtime.errors import InputError, ModelError
 from gaitauth.runtime.model.encoder import EMBEDDING, INPUT, open_graph
+from gaitauth.runtime.profile.enrolment import MIN_ENROLMENT_S, MIN_LESSON_S
+from gaitauth.runtime.signal.resampling import HOP_S
 from gaitauth.training.recipe import Recipe
 from gaitauth.training.validation import ValidationSet, run_network
 
@@ -20,10 +22,13 @@ _SPARE_BYTES = 500  # the grids take a little more or less room after training
 
 
 def require_validation_people(validation: ValidationSet) -> None:
-    if validation.people < 2:
+    """Calibration enrols each on one walk and probes with another."""
+    walks_s = HOP_S * (np.reshape(validation.counts, (-1, 2)) + 1)
+    usable = np.count_nonzero((np.sort(walks_s) >= [MIN_LESSON_S, MIN_ENROLMENT_S]).all(axis=1))
+    if usable < 2:
         raise InputError(
-            f"an export needs two walks each of 2 or more validation people, and there are {validation.people}: "
-            "add people, or longer walks"
+            f"an export needs 2 or more validation people with walks of {MIN_ENROLMENT_S:g} s and {MIN_LESSON_S:g} s, "
+            f"and there are {usable}: add people, or longer walks"
         )
 
 

@@ -8,7 +8,7 @@ from gaitauth.networks.front_end import body_frame
 from gaitauth.runtime.model.encoder import CARRY, RUNNING, WALKING
 from gaitauth.training.corpus import LEG, UNKNOWN
 
-_TETHER = 30.0  # per unit of cosine that a fine-tuned embedding strays
+_DRIFT_WEIGHT = 30.0  # per unit of cosine that a fine-tuned embedding strays
 
 Reading = tuple[list[Tensor], dict[str, Tensor]]  # from `Embedder.read`
 
@@ -71,4 +71,4 @@ def _detection(usual: Tensor, rare: Tensor) -> Tensor:
 def _straying(now: Reading, start: Reading) -> Tensor:
     angles = [1 - (new * old).sum(dim=1).mean() for new, old in zip(now[0], start[0], strict=True)]
     heads = [nn.functional.mse_loss(now[1][name], logits) for name, logits in start[1].items()]
-    return _TETHER * torch.stack(angles).sum() + torch.stack(heads).sum()
+    return _DRIFT_WEIGHT * torch.stack(angles).sum() + torch.stack(heads).sum()

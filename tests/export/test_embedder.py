@@ -121,7 +121,11 @@ def test_walkers_are_walking_on_a_leg_and_machines_are_not_walking():
     assert model.is_walking(model.encode(machines)).mean() < 0.05
 
 
-def test_a_tiny_fine_tune_exports_and_streams(bundle, people, tmp_path, capsys):
+def test_a_tiny_fine_tune_exports_and_streams(bundle, people, tmp_path, capsys, monkeypatch):
+    if not bundle.tells_carry:
+        monkeypatch.setattr(
+            "gaitauth.lab.write_vectors", lambda folder: None
+        )  # which are slow, and once will do
     run, out = (str(tmp_path / name) for name in ("run", "bundle"))
     quick = ["--steps=3", *(["--set=back_end.anchor_steps=20"] if bundle.tells_carry else [])]
     assert main(["train", "--start-from", bundle.folder.name, "--folder", people, *quick, "--out", run]) == 0
@@ -130,6 +134,7 @@ def test_a_tiny_fine_tune_exports_and_streams(bundle, people, tmp_path, capsys):
     assert "Mean cosine to torch 0.99" in printed
     assert "Starting model" in printed
     tuned = load_model(out)
+    assert (tuned.folder / "vectors.json").exists() == bundle.tells_carry
     assert tuned.space_id != bundle.space_id
     assert (tuned.encoder.outputs, tuned.predecessors) == (bundle.encoder.outputs, ())
     ours, theirs = (provenance.record_of(each)[provenance.TRAINED] for each in (tuned, bundle))
@@ -142,7 +147,7 @@ def test_a_tiny_fine_tune_exports_and_streams(bundle, people, tmp_path, capsys):
 def test_a_graph_that_fails_its_check_is_not_written(shipped, tmp_path, monkeypatch):
     other = shipped.recipe.embedder().eval()
     monkeypatch.setattr(embedder, "EmbedderGraphs", lambda _: EmbedderGraphs(other))
-    split = load_split(shipped.recipe, None, write_people(tmp_path / "people", 4, duration_s=12))
+    split = load_split(shipped.recipe, None, write_people(tmp_path / "people", 4, duration_s=20))
     with pytest.raises(GaitAuthError, match=r"mean cosine.*Next: train for more --steps"):
         embedder.export_embedder(shipped, split, tmp_path / "bundle")
     assert not (tmp_path / "bundle").exists()

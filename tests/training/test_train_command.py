@@ -13,6 +13,7 @@ from gaitauth.cli import main
 from gaitauth.training.checkpoint import Checkpoint
 from gaitauth.training.split import load_split
 from gaitauth.training.validation import ValidationSet
+from tests.streams import write_people
 
 QUICK = ["--set=batch_size=16", "--set=back_end.anchors=8", "--set=back_end.anchor_steps=2"]
 
@@ -125,3 +126,8 @@ def test_a_shipped_models_name_stands_for_its_weights_and_its_recipe(people, tmp
     assert [lab.load_network(name).is_finished for name in ("mobile-1", "mobile-2")] == [False, True]
     lab.train(tmp_path, folder=people, recipe="mobile-1", settings={"steps": 1, "batch_size": 8})
     assert Checkpoint.load(tmp_path).recipe.back_end is None
+
+
+def test_walks_too_short_to_calibrate_on_are_refused(tmp_path):
+    with pytest.raises(GaitAuthError, match="longer walks"):
+        lab.train(tmp_path / "run", folder=write_people(tmp_path / "people", 4, duration_s=12))

@@ -1,4 +1,4 @@
-"""A few hundred anchors, trained to answer as attention over a whole population would."""
+"""A few hundred anchors, trained to imitate attention over a whole population."""
 
 from collections.abc import Callable
 
@@ -22,7 +22,7 @@ def attention_over(walkers: Tensor, strength: float) -> Teacher:
 
 
 def extended(anchors: Anchors, newcomers: Tensor, strength: float) -> Teacher:
-    """Answers by `newcomers` where they lie nearer than the anchors do, and by the anchors elsewhere."""
+    """Attention over `newcomers` and the anchors together, so that the nearer kind decides the output."""
     known = nn.functional.normalize(anchors.weight)
 
     def teacher(x: Tensor) -> Tensor:
@@ -58,7 +58,7 @@ def _questions(examples: Tensor) -> Tensor:
 
 
 def distil(anchors: Anchors, teacher: Teacher, examples: Tensor, steps: int) -> None:
-    """Train `anchors` to answer as `teacher` does around the (n, size) `examples`."""
+    """Train `anchors` to match `teacher` around the (n, size) `examples`."""
     questions = _questions(examples)
     answers = torch.cat([teacher(part) for part in questions.split(_BATCH)])
     scales = {"weight": _KEY_SCALE, "bias": _BIAS_SCALE, "gains": 1 / _KEY_SCALE}

@@ -16,7 +16,7 @@ from gaitauth.training.corpus import ARM, TRUNK, Corpus
 from gaitauth.training.recipe import BackEndRecipe
 
 _SHRINKAGE = 1.0  # added to every variance within a person, in units of their mean
-_SPARE = 1e-3  # ranks the directions that too few people leave undecided
+_TIE_BREAK = 1e-3  # ranks the directions that too few people leave undecided
 
 
 def _stretch_means(embeddings: Tensor) -> Tensor:
@@ -34,7 +34,7 @@ def _fit_discriminants(part: ModeBackEnd, signatures: Tensor, side_off_the_leg: 
     within, between = _within_walkers(signatures).double(), means.T.cov().double()
     shrunk = within + _SHRINKAGE * within.diagonal().mean() * torch.eye(len(within))
     size = len(part.discriminants.bias)
-    directions = scipy.linalg.eigh(between + _SPARE * within, shrunk)[1][:, -size:]
+    directions = scipy.linalg.eigh(between + _TIE_BREAK * within, shrunk)[1][:, -size:]
     part.discriminants.fit(means.mean(dim=0), torch.from_numpy(directions).float())
     # A mirror either leaves a direction alone or turns it round. The second kind tells the body's side.
     walkers, mirrored = part.discriminants(means).chunk(2)
@@ -58,7 +58,7 @@ def _fit_whitening(
     whitening = weights[:, None] * directions / (variances.clamp(min=0) + 1).sqrt()
     centre = unseen.mean(dim=0)
     whitened = (everyone - centre) @ whitening
-    usage = _stretch_means(whitened).T.cov() + _SPARE * whitened.T.cov()
+    usage = _stretch_means(whitened).T.cov() + _TIE_BREAK * whitened.T.cov()
     part.whitening.fit(centre, whitening @ torch.linalg.eigh(usage)[1][:, -recipe.embedding_size :])
 
 

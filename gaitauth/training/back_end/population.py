@@ -82,7 +82,7 @@ def real_stretches(corpus: Corpus, rng: np.random.Generator, each: int) -> Tenso
 
 
 def _population(corpus: Corpus, rng: np.random.Generator) -> Tensor:
-    """(n, STRETCH, WINDOW, 6). Far from everyone here any two walks look alike, so it covers the whole body."""
+    """(n, STRETCH, WINDOW, 6). They cover the whole body, since two walks that are far from all of them look alike."""
 
     def picks(among: np.ndarray, each: int) -> np.ndarray:
         return corpus.stretches(np.flatnonzero(among).repeat(each), rng)
