@@ -44,7 +44,7 @@ def _autocorrelation(graph: Graph, x: str, mixer: folded.Lags, tokens: int) -> s
     diagonals = np.eye(tokens)[wrapped_offsets(tokens).flatten()]
     products = graph.reshape(graph.op("MatMul", key, graph.swap(query)), 0, -1)
     scores = graph.times(products, diagonals / (tokens * width))
-    best, lags = graph.ops("TopK", scores, graph.constant([mixer.count], np.int64), outputs=2)
+    best, lags = graph.ops("TopK", scores, graph.constant([mixer.lags], np.int64), outputs=2)
     shifts = graph.op("Gather", graph.table(diagonals.T), lags)
     circulant = graph.op("MatMul", graph.reshape(graph.op("Softmax", best), 0, 1, -1), shifts)
     return graph.op("MatMul", graph.reshape(circulant, 0, tokens, tokens), value)

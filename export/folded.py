@@ -24,7 +24,7 @@ class Lags(NamedTuple):
 
     projection: Affine
     key_width: int
-    count: int
+    lags: int
 
 
 class Slots(NamedTuple):

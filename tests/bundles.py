@@ -1,7 +1,7 @@
 """Two small bundles of a team's own, made from synthetic walkers, for the ports' end-to-end tests.
 
 `python -m tests.bundles FOLDER [--no-vectors]` writes FOLDER/fine-tuned, whose pack has weights, and FOLDER/own, whose
-network the host must run. Both tell SyntheticWalker(0) from SyntheticWalker(1).
+network the host must run. Both accept SyntheticWalker(0) and not SyntheticWalker(1).
 """
 
 import sys

@@ -95,7 +95,7 @@ class _Writer:
         mixer, before = folded.mixer(layer), self.grids[source]
         self.put("<u2", mixer.key_width, repeats)
         if isinstance(mixer, folded.Lags):
-            self.put("<u4", mixer.count)
+            self.put("<u4", mixer.lags)
         else:
             self.put("<u4", len(mixer.offsets))
             self.put("<f4", mixer.recall.astype(np.float16), mixer.offsets)  # as the graph stores them

@@ -109,7 +109,7 @@ class Recipe(_Section):
 
 
 def _dotted(values: Mapping[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
         is_section = isinstance(value, Mapping) and value
         flat |= {f"{key}.{inner}": each for inner, each in value.items()} if is_section else {key: value}

@@ -95,7 +95,7 @@ def test_c_runs_a_network_of_other_sizes(model, windows, native_library, depth):
 def test_c_refuses_more_layers_than_it_has_room_for(model, windows, native_library, monkeypatch):
     monkeypatch.setattr("gaitauth.export.packed.writing.MAX_LAYERS", 99)
     network, graph = random_network(windows, MobileShape(width=8, depth=9), BackEndShape(16, 128, 8))
-    with pytest.raises(gaitauth.ModelError, match="C core: (?!.*newer)"):
+    with pytest.raises(gaitauth.ModelError, match="sizes are beyond"):
         NativeModel(native_library, packed(model.manifest, checked_weights(network, graph, windows)))
 
 

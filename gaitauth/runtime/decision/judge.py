@@ -187,9 +187,8 @@ class Judge:
         against = Reason.MISMATCH if step.in_known_carry else Reason.UNFAMILIAR_CARRY
         self._add(to_accept, to_reject, end_s, against)
 
-        person = trust.holder
-        if person is None:
-            person = max(range(len(step.fits)), key=lambda each: step.fits[each].score)
+        scores = [fit.score for fit in step.fits]
+        person = scores.index(max(scores)) if trust.holder is None else trust.holder
         fit = step.fits[person]
         if fit.score > 0 and to_accept[person] > 0:
             return Reason.MATCH, fit.score

@@ -169,7 +169,8 @@ class Observer:
                 )
             scores, lenient = viewer.score(scorer, samples, has_gyro, seen, own_context, sparing)
             can_accept = not (scorer.model.scoring.steadiness_weight and math.isnan(own_context.steadiness))
-            for row, person in enumerate(range(len(fits)) if len(self.scorers) == 1 else scorer.columns):
+            people = scorer.columns if isinstance(scorer.columns, list) else range(len(fits))
+            for row, person in enumerate(people):
                 on_unknown_stairs = context.on_stairs and not self._knows_stairs[person]
                 fits[person] = Fit(scorer.model, scores[row], lenient[row], can_accept, on_unknown_stairs)
         return Step(context, in_known_carry, fits)

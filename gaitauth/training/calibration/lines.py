@@ -64,7 +64,8 @@ def fit_lines(trials: list[Trial]) -> dict[Kind, Line]:
     }
     if not lines:
         raise InputError(
-            "calibration needs 2 or more people who carry the phone alike in all their recordings"
+            "calibration needs 2 or more people who carry the phone alike in all their recordings. If they "
+            "do, the model is unsure of the carry: train for longer, or validate on more people"
         )
     return lines
 
