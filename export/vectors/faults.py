@@ -112,10 +112,10 @@ CASES: dict[str, list[Step]] = {
         call("learn", profile="owner", streams=["gyroscope times 3"]),
     ],
     "each refused stretch of an enrolment costs one that passes": [
-        call("session", do="open", at_s=0),
+        call("session", do="open", at_s=100),
         call("session", do="enroll", target_s=15),
         *(
-            call("session", do="push", stream=stream, shift_s=13 * turn + 1, to_s=12)
+            call("session", do="push", stream=stream, shift_s=101 + 13 * turn, to_s=12)
             for turn, stream in enumerate(["negated linear part"] * 2 + ["owner"] * 4)
         ),
     ],
