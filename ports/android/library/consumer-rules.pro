@@ -1,4 +1,5 @@
 # jni.c finds these by name.
 -keep class org.gaitauth.core.Native { native <methods>; }
--keep class org.gaitauth.core.NativeDecision, org.gaitauth.core.NativeProgress, org.gaitauth.core.Needs,
-    org.gaitauth.core.Envelope, org.gaitauth.core.ClockException, org.gaitauth.core.CoreException { <init>(...); }
+-keep class org.gaitauth.core.Encoder { float[] encode(float[]); }
+-keep class org.gaitauth.core.Native*, org.gaitauth.core.Needs, org.gaitauth.core.ModelInfo, org.gaitauth.core.Envelope,
+    org.gaitauth.GaitAuthException { <init>(...); }

@@ -28,3 +28,13 @@ int memcmp(const void *left, const void *right, size_t size) {
     }
     return 0;
 }
+
+#ifdef __arm__
+/* libgcc's division calls these for a zero divisor. Its own would need libc's `raise`. */
+void __aeabi_idiv0(void) {
+    __builtin_trap();
+}
+void __aeabi_ldiv0(void) {
+    __builtin_trap();
+}
+#endif

@@ -12,9 +12,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 NEWER_CLASSES = {
-    "android.app": ["Notification", "Notification.Builder", "NotificationChannel", "NotificationManager"],
-    "android.content": ["Context", "ContextWrapper"],
-    "android.provider": ["Settings", "Settings.NameValueTable", "Settings.Global"],
+    "android.app": [
+        *("ActivityManager", "Application", "ApplicationExitInfo"),
+        *("AlarmManager", "AlarmManager.OnAlarmListener"),
+        *("Notification", "Notification.Builder", "NotificationChannel", "NotificationManager"),
+    ],
+    "android.content": ["Context", "ContextWrapper", "Intent"],
+    "android.hardware.biometrics": [
+        *(
+            "BiometricManager",
+            "BiometricManager.Authenticators",
+            "BiometricPrompt",
+            "BiometricPrompt.Builder",
+        ),
+        *("BiometricPrompt.AuthenticationCallback", "BiometricPrompt.AuthenticationResult"),
+    ],
+    "android.os": ["UserManager"],
+    "android.security.keystore": ["KeyGenParameterSpec", "KeyGenParameterSpec.Builder", "KeyProperties"],
 }
 ANNOTATION = re.compile(r'@[\w.]+(\((?:"[^"]*"|[^()])*\))? ')
 ANDROID_TYPE = re.compile(r"\bandroid(?:\.[a-z0-9]+)+(?:\.[A-Z]\w*)+")
@@ -23,13 +37,15 @@ ANDROID_TYPE = re.compile(r"\bandroid(?:\.[a-z0-9]+)+(?:\.[A-Z]\w*)+")
 def declaration(listing: str, package: str, name: str) -> tuple[str, list[str]]:
     """A class's first line and its members."""
     section = listing.split(f"package {package} {{\n")[1].split("\n}\n")[0]
-    found = re.search(rf"^  (.* class {re.escape(name)} .*?)\{{\n((?:    .*\n)*)", section, re.MULTILINE)
+    found = re.search(
+        rf"^  (.* (?:class|interface) {re.escape(name)} .*?)\{{\n((?:    .*\n)*)", section, re.MULTILINE
+    )
     if found is None:
         raise SystemExit(f"the API listing has no {package}.{name}")
     return ANNOTATION.sub("", found[1]), ANNOTATION.sub("", found[2]).splitlines()
 
 
-def as_java(member: str, class_name: str) -> str:
+def as_java(member: str, class_name: str, header: str) -> str:
     kind, text = member.split("; //")[0].strip().removesuffix(";").split(" ", 1)
     if kind == "field":
         return f"{text if ' = ' in text else text.replace(' final ', ' ')};"
@@ -37,18 +53,22 @@ def as_java(member: str, class_name: str) -> str:
     types = re.findall(r"(?:[^,<]|<.*?>)+", parameters)
     named = ", ".join(f"{each} p{number}" for number, each in enumerate(types))
     if kind == "ctor":
-        return f"public {class_name}({named}){tail} {{ throw null; }}"
-    return f"{head}({named}){tail}" + (";" if " abstract " in head else " { throw null; }")
+        base = "super(null); " if "extends android.content.ContextWrapper" in header else ""
+        return f"public {class_name}({named}){tail} {{ {base}throw null; }}"
+    return f"{head}({named}){tail}" + (
+        ";" if " interface " in header or " abstract " in head else " { throw null; }"
+    )
 
 
 def stub(listing: str, package: str, name: str, known: set[str]) -> Iterator[str]:
     """Members that mention a class which we lack are left out."""
     header, members = declaration(listing, package, name)
     own_name = name.split(".")[-1]
-    yield header.replace(f"class {name} ", f"class {own_name} ") + "{"
+    header, keyword, interfaces = header.replace(f" {name} ", f" {own_name} ", 1).partition(" implements ")
+    yield header + keyword + ", ".join(interfaces.split()) + " {"
     for member in members:
         if known.issuperset(ANDROID_TYPE.findall(re.sub(r'".*"', "", member))):
-            yield as_java(member, own_name)
+            yield as_java(member, own_name, header)
     for inner in NEWER_CLASSES[package]:
         if inner.startswith(f"{name}."):
             yield from stub(listing, package, inner, known)

@@ -50,7 +50,7 @@ install_android_jars() (
 
 install_toolchain() {
     apt_install aapt android-framework-res android-libnativehelper-dev apksigner binutils clang-19 \
-        libproguard-java lld-19 openjdk-17-jdk-headless python3 unzip xz-utils zip zipalign
+        libgcc-12-dev-armel-cross libproguard-java lld-19 openjdk-17-jdk-headless python3 unzip xz-utils zip zipalign
     conda_install kotlin 2.3
     install_android_jars
 }

@@ -12,8 +12,9 @@ enum { BACKLOG = 4096 };
 
 /* What starts each direct buffer. The C object's own memory follows it. */
 typedef struct {
-    void *object; /* NULL once wiped */
-    char name[GAITAUTH_MAX_NAME_BYTES + 1];
+    void *object;
+    JavaVM *vm; /* these two are a model's, if the app runs its network */
+    jobject encoder;
     _Alignas(8) uint8_t memory[];
 } handle;
 
@@ -26,16 +27,19 @@ static void throw_new(JNIEnv *env, const char *class_name, const char *message) 
 }
 
 static bool ok(JNIEnv *env, gaitauth_status status) {
-    if (status == GAITAUTH_OK) return true;
-    throw_new(env, status == GAITAUTH_CLOCK_ERROR ? PACKAGE "ClockException" : PACKAGE "CoreException",
-              gaitauth_status_message(status));
-    return false;
+    if (status != GAITAUTH_OK)
+        throw_new(env, "org/gaitauth/GaitAuthException", gaitauth_status_message(status));
+    return status == GAITAUTH_OK;
 }
 
 /* ---- Java values. After an exception, each does nothing and gives NULL ---- */
 
 static jstring new_string(JNIEnv *env, const char *text) {
     return text && !(*env)->ExceptionCheck(env) ? (*env)->NewStringUTF(env, text) : NULL;
+}
+
+static jstring new_reason(JNIEnv *env, gaitauth_reason reason) {
+    return new_string(env, gaitauth_reason_name(reason));
 }
 
 static jobject new_object(JNIEnv *env, const char *class_name, const char *signature,
@@ -66,7 +70,6 @@ typedef gaitauth_status (*writer)(void *source, gaitauth_buffer *buffer);
 
 /* Calls `write` twice: for the size, then for the bytes. */
 static jbyteArray written(JNIEnv *env, writer write, void *source) {
-    if (!source) return NULL;
     gaitauth_buffer buffer = {NULL, 0, 0};
     gaitauth_status status = write(source, &buffer);
     if (status != GAITAUTH_TOO_SMALL && !ok(env, status)) return NULL;
@@ -82,7 +85,7 @@ static jbyteArray written(JNIEnv *env, writer write, void *source) {
 /* ---- Handles ---- */
 
 static handle *new_handle(JNIEnv *env, size_t size, jobject *buffer) {
-    jclass class = (*env)->FindClass(env, "java/nio/ByteBuffer");
+    jclass class = (*env)->ExceptionCheck(env) ? NULL : (*env)->FindClass(env, "java/nio/ByteBuffer");
     jmethodID allocate =
         class ? (*env)->GetStaticMethodID(env, class, "allocateDirect", "(I)Ljava/nio/ByteBuffer;") : NULL;
     if (!allocate) return NULL;
@@ -90,22 +93,11 @@ static handle *new_handle(JNIEnv *env, size_t size, jobject *buffer) {
     return (*env)->ExceptionCheck(env) ? NULL : (*env)->GetDirectBufferAddress(env, *buffer);
 }
 
-static handle *handle_of(JNIEnv *env, jobject buffer) {
-    handle *found = (*env)->GetDirectBufferAddress(env, buffer);
-    if (found && found->object) return found;
-    throw_new(env, "java/lang/IllegalStateException", "the handle was wiped");
-    return NULL;
-}
-
 static void *object_of(JNIEnv *env, jobject buffer) {
-    handle *found = handle_of(env, buffer);
-    return found ? found->object : NULL;
+    return ((handle *)(*env)->GetDirectBufferAddress(env, buffer))->object;
 }
 
-NATIVE(void, wipe, jobject buffer) {
-    size_t size = (size_t)(*env)->GetDirectBufferCapacity(env, buffer);
-    gaitauth_wipe((*env)->GetDirectBufferAddress(env, buffer), size);
-}
+/* ---- The model ---- */
 
 /* The pack is read in place, so the handle keeps a copy ahead of the model. */
 NATIVE(jobject, openModel, jbyteArray pack) {
@@ -120,6 +112,50 @@ NATIVE(jobject, openModel, jbyteArray pack) {
                                 (gaitauth_bytes){made->memory, pack_size}, GAITAUTH_KERNELS_BEST, &model));
     made->object = model;
     return buffer;
+}
+
+NATIVE(jobject, describe, jobject model) {
+    gaitauth_model_info info = gaitauth_model_describe(object_of(env, model));
+    jvalue fields[] = {{.i = (jint)info.embedding_size},
+                       {.z = info.has_weights},
+                       {.z = info.tells_running},
+                       {.z = info.tells_stairs},
+                       {.z = info.tells_carry}};
+    return new_object(env, PACKAGE "ModelInfo", "(IZZZZ)V", fields);
+}
+
+/* Calls Encoder.encode, which throws nothing, and gives null or the embedding followed by the outputs. */
+static bool encode_in_app(void *context, const float *window, float *embedding, gaitauth_outputs *outputs) {
+    const handle *model = context;
+    JNIEnv *env;
+    if ((*model->vm)->GetEnv(model->vm, (void **)&env, JNI_VERSION_1_6) != JNI_OK) return false;
+    if ((*env)->ExceptionCheck(env) || (*env)->PushLocalFrame(env, 4) != JNI_OK) return false;
+    gaitauth_model_info info = gaitauth_model_describe(model->object);
+    jsize readings = (jsize)(6 * info.window), size = (jsize)info.embedding_size;
+    jmethodID encode =
+        (*env)->GetMethodID(env, (*env)->GetObjectClass(env, model->encoder), "encode", "([F)[F");
+    jfloatArray input = encode ? (*env)->NewFloatArray(env, readings) : NULL, output = NULL;
+    if (input) {
+        (*env)->SetFloatArrayRegion(env, input, 0, readings, window);
+        output = (*env)->CallObjectMethod(env, model->encoder, encode, input);
+    }
+    bool answered = !(*env)->ExceptionCheck(env) && output;
+    if (answered) {
+        float told[6];
+        (*env)->GetFloatArrayRegion(env, output, 0, size, embedding);
+        (*env)->GetFloatArrayRegion(env, output, size, 6, told);
+        *outputs = (gaitauth_outputs){told[0], told[1], told[2], {told[3], told[4], told[5]}};
+    }
+    (*env)->PopLocalFrame(env, NULL);
+    return answered;
+}
+
+/* The reference to `encoder` is never released, as a process has one model. */
+NATIVE(void, useEncoder, jobject buffer, jobject encoder) {
+    handle *model = (*env)->GetDirectBufferAddress(env, buffer);
+    (*env)->GetJavaVM(env, &model->vm);
+    model->encoder = (*env)->NewGlobalRef(env, encoder);
+    gaitauth_model_use_encoder(model->object, encode_in_app, model);
 }
 
 /* ---- Envelopes ---- */
@@ -152,193 +188,278 @@ NATIVE(jbyteArray, wrap, jbyteArray associated, jboolean sealed, jbyteArray body
     return file;
 }
 
-/* ---- Samples ---- */
+/* ---- Samples. Samples.kt has checked that there are three readings for each time ---- */
 
-typedef gaitauth_status (*pusher)(void *target, const gaitauth_samples *samples, void *context);
+typedef struct {
+    jdoubleArray times;
+    jfloatArray acc, gyro; /* either may be NULL */
+    gaitauth_samples samples;
+} lent_samples;
 
-/* Samples.kt has checked that there are three readings for each time. */
-static void push_with(JNIEnv *env, pusher push, void *target, void *context, jdoubleArray times,
-                      jfloatArray xyz, bool is_gyro, bool apart) {
-    if (!target) return;
-    gaitauth_samples samples = {.count = (size_t)(*env)->GetArrayLength(env, times), .apart = apart};
-    jdouble *time_s = (*env)->GetDoubleArrayElements(env, times, NULL);
-    if (!time_s) return;
-    jfloat *readings = (*env)->GetFloatArrayElements(env, xyz, NULL);
-    if (readings) {
-        samples.time_s = time_s;
-        *(is_gyro ? &samples.gyro : &samples.acc) = readings;
-        ok(env, push(target, &samples, context));
-        (*env)->ReleaseFloatArrayElements(env, xyz, readings, JNI_ABORT);
+static jfloat *borrow_readings(JNIEnv *env, jfloatArray xyz) {
+    return xyz && !(*env)->ExceptionCheck(env) ? (*env)->GetFloatArrayElements(env, xyz, NULL) : NULL;
+}
+
+/* Call give_back_samples even if it fails. */
+static bool borrow_samples(JNIEnv *env, lent_samples *lent) {
+    if ((*env)->ExceptionCheck(env)) return false;
+    lent->samples.count = (size_t)(*env)->GetArrayLength(env, lent->times);
+    lent->samples.time_s = (*env)->GetDoubleArrayElements(env, lent->times, NULL);
+    lent->samples.acc = borrow_readings(env, lent->acc);
+    lent->samples.gyro = borrow_readings(env, lent->gyro);
+    return !(*env)->ExceptionCheck(env);
+}
+
+static void give_back_samples(JNIEnv *env, const lent_samples *lent) {
+    gaitauth_samples samples = lent->samples;
+    if (samples.time_s)
+        (*env)->ReleaseDoubleArrayElements(env, lent->times, (jdouble *)(uintptr_t)samples.time_s, JNI_ABORT);
+    if (samples.acc)
+        (*env)->ReleaseFloatArrayElements(env, lent->acc, (jfloat *)(uintptr_t)samples.acc, JNI_ABORT);
+    if (samples.gyro)
+        (*env)->ReleaseFloatArrayElements(env, lent->gyro, (jfloat *)(uintptr_t)samples.gyro, JNI_ABORT);
+}
+
+/* ---- Whole recordings ---- */
+
+static jobject identify(JNIEnv *env, const gaitauth_model *model, gaitauth_bytes profile,
+                        const gaitauth_samples *recording) {
+    jobject buffer;
+    size_t size = gaitauth_identify_size(model, 1, recording);
+    handle *work = new_handle(env, size, &buffer);
+    if (!work) return NULL;
+    double score;
+    gaitauth_match match;
+    gaitauth_status status =
+        gaitauth_identify(work->memory, size, model, &profile, 1, recording, NULL, &score, &match);
+    gaitauth_wipe(work->memory, size);
+    if (!ok(env, status)) return NULL;
+    jvalue fields[] = {{.l = new_string(env, gaitauth_state_name(match.state))},
+                       {.d = score},
+                       {.d = match.walking_s},
+                       {.l = new_reason(env, match.reason)},
+                       {.l = new_string(env, match.advice)},
+                       {.l = new_reason(env, match.gyro_fault)}};
+    return new_object(env, PACKAGE "NativeMatch", "(" STRING "DD" STRING STRING STRING ")V", fields);
+}
+
+NATIVE(jobject, identify, jobject model, jbyteArray profile, jdoubleArray times, jfloatArray acc,
+       jfloatArray gyro) {
+    lent_samples lent = {.times = times, .acc = acc, .gyro = gyro};
+    gaitauth_bytes bytes = borrow(env, profile);
+    jobject match =
+        borrow_samples(env, &lent) ? identify(env, object_of(env, model), bytes, &lent.samples) : NULL;
+    give_back_samples(env, &lent);
+    give_back(env, profile, bytes);
+    return match;
+}
+
+static jobject embed(JNIEnv *env, const gaitauth_model *model, const gaitauth_samples *recording) {
+    jobject buffer, result = NULL;
+    size_t most = gaitauth_most_windows(model, recording),
+           width = gaitauth_model_describe(model).embedding_size;
+    size_t rows_size = most * (sizeof(double) + width * sizeof(float) + sizeof(gaitauth_carry));
+    size_t size = gaitauth_recordings_size(model);
+    handle *work = new_handle(env, rows_size + size, &buffer);
+    if (!work) return NULL;
+    gaitauth_embeddings rows = {.capacity = most, .time_s = (void *)work->memory};
+    rows.vectors = (void *)(rows.time_s + most);
+    rows.carry = (void *)(rows.vectors + most * width);
+    if (ok(env, gaitauth_embed(work->memory + rows_size, size, model, recording, &rows))) {
+        jdoubleArray times = (*env)->NewDoubleArray(env, (jsize)rows.count);
+        jfloatArray vectors = times ? (*env)->NewFloatArray(env, (jsize)(rows.count * width)) : NULL;
+        if (vectors) {
+            (*env)->SetDoubleArrayRegion(env, times, 0, (jsize)rows.count, rows.time_s);
+            (*env)->SetFloatArrayRegion(env, vectors, 0, (jsize)(rows.count * width), rows.vectors);
+            result = new_object(env, PACKAGE "NativeEmbeddings", "([D[F)V",
+                                (jvalue[]){{.l = times}, {.l = vectors}});
+        }
     }
-    (*env)->ReleaseDoubleArrayElements(env, times, time_s, JNI_ABORT);
+    gaitauth_wipe(work->memory, rows_size + size);
+    return result;
 }
 
-/* ---- Enrolling ---- */
+NATIVE(jobject, embed, jobject model, jdoubleArray times, jfloatArray acc, jfloatArray gyro) {
+    lent_samples lent = {.times = times, .acc = acc, .gyro = gyro};
+    jobject rows = borrow_samples(env, &lent) ? embed(env, object_of(env, model), &lent.samples) : NULL;
+    give_back_samples(env, &lent);
+    return rows;
+}
 
-NATIVE(jobject, openEnroller, jobject model_buffer, jdouble target_s) {
-    const gaitauth_model *model = object_of(env, model_buffer);
-    if (!model) return NULL;
-    gaitauth_enroller_options options = {.target_s = target_s, .backlog = BACKLOG};
-    size_t size = gaitauth_enroller_size(model, &options);
+/* ---- The session. Android's clock since boot runs through sleep, so it needs no wall clock ---- */
+
+#define AT(now_s) ((gaitauth_now){.steady_s = (now_s)})
+
+static jobject open_session(JNIEnv *env, const gaitauth_model *model, gaitauth_bytes profile,
+                            gaitauth_bytes state, const gaitauth_session_options *options, double now_s) {
     jobject buffer;
+    size_t size = gaitauth_session_size(model, 1, options);
     handle *made = new_handle(env, size, &buffer);
     if (!made) return NULL;
-    gaitauth_enroller *enroller = NULL;
-    ok(env, gaitauth_enroller_open(made->memory, size, model, &options, &enroller));
-    made->object = enroller;
+    gaitauth_stored stored = {.profiles = &profile, .profile_count = profile.size > 0, .state = state};
+    gaitauth_session *session = NULL;
+    ok(env, gaitauth_session_open(made->memory, size, model, &stored, options, AT(now_s), &session));
+    made->object = session;
     return buffer;
 }
 
-static gaitauth_status push_to_enroller(void *enroller, const gaitauth_samples *samples, void *context) {
-    return gaitauth_enroller_push(enroller, samples);
-}
-
-NATIVE(void, enrollerPush, jobject enroller, jdoubleArray times, jfloatArray xyz, jboolean is_gyro,
-       jboolean apart) {
-    push_with(env, push_to_enroller, object_of(env, enroller), NULL, times, xyz, is_gyro, apart);
-}
-
-NATIVE(jobject, progress, jobject buffer) {
-    const gaitauth_enroller *enroller = object_of(env, buffer);
-    if (!enroller) return NULL;
-    gaitauth_progress progress = gaitauth_enroller_progress(enroller);
-    jvalue fields[] = {{.d = progress.walking_s},
-                       {.d = progress.fraction},
-                       {.l = new_string(env, gaitauth_reason_name(progress.reason))},
-                       {.l = new_string(env, progress.warning)}};
-    return new_object(env, PACKAGE "NativeProgress", "(DD" STRING STRING ")V", fields);
-}
-
-static gaitauth_status write_enrolment(void *enroller, gaitauth_buffer *profile) {
-    return gaitauth_enroller_finish(enroller, profile);
-}
-
-NATIVE(jbyteArray, finish, jobject enroller) {
-    return written(env, write_enrolment, object_of(env, enroller));
-}
-
-/* ---- Authenticating ---- */
-
-static jobject open_authenticator(JNIEnv *env, const gaitauth_model *model, gaitauth_bytes profile,
-                                  const gaitauth_options *options) {
-    gaitauth_profile_info info;
-    if (!ok(env, gaitauth_profile_describe(model, profile, &info))) return NULL;
-    size_t size = gaitauth_authenticator_size(model, 1, options);
-    jobject buffer;
-    handle *made = new_handle(env, size, &buffer);
-    if (!made) return NULL;
-    __builtin_memcpy(made->name, info.name, sizeof made->name);
-    gaitauth_authenticator *auth = NULL;
-    ok(env, gaitauth_authenticator_open(made->memory, size, model, &profile, 1, options, &auth));
-    made->object = auth;
-    return buffer;
-}
-
-NATIVE(jobject, openAuthenticator, jobject model_buffer, jbyteArray profile, jstring preset_name,
-       jdoubleArray preset_levels, jint unfamiliar, jint running, jboolean save_power, jdouble lapse_s) {
+NATIVE(jobject, openSession, jobject model_buffer, jbyteArray profile, jbyteArray state, jstring preset_name,
+       jdoubleArray preset_levels, jboolean rejects_unfamiliar, jboolean ignores_running,
+       jboolean rejects_running, jboolean save_power, jdouble lapse_s, jdouble max_delay_s, jdouble now_s) {
     const gaitauth_model *model = object_of(env, model_buffer);
-    if (!model) return NULL;
     jdouble levels[4] = {0};
     if (preset_levels) (*env)->GetDoubleArrayRegion(env, preset_levels, 0, 4, levels);
     if ((*env)->ExceptionCheck(env)) return NULL;
     gaitauth_preset own = {.accept = levels[0], .ceiling = levels[1], .reject = levels[2], .bias = levels[3]};
-    gaitauth_options options = {.preset =
-                                    preset_name ? (*env)->GetStringUTFChars(env, preset_name, NULL) : NULL,
-                                .own_preset = preset_levels ? &own : NULL,
-                                .unfamiliar = (gaitauth_unfamiliar)unfamiliar,
-                                .running = (gaitauth_running)running,
-                                .power_saving = save_power,
-                                .lapse_s = lapse_s,
-                                .backlog = BACKLOG};
-    gaitauth_bytes bytes = borrow(env, profile);
-    jobject buffer = open_authenticator(env, model, bytes, &options);
-    give_back(env, profile, bytes);
-    if (options.preset) (*env)->ReleaseStringUTFChars(env, preset_name, options.preset);
+    const char *preset = preset_name ? (*env)->GetStringUTFChars(env, preset_name, NULL) : NULL;
+    gaitauth_session_options options = {.authenticator = {.preset = preset,
+                                                          .own_preset = preset_levels ? &own : NULL,
+                                                          .power_saving = save_power,
+                                                          .lapse_s = lapse_s,
+                                                          .backlog = BACKLOG},
+                                        .max_delay_s = max_delay_s};
+    if (rejects_unfamiliar) options.authenticator.unfamiliar = GAITAUTH_UNFAMILIAR_REJECT;
+    if (ignores_running) options.authenticator.running = GAITAUTH_RUNNING_IGNORE;
+    if (rejects_running) options.authenticator.running = GAITAUTH_RUNNING_REJECT;
+    gaitauth_bytes profile_bytes = borrow(env, profile), state_bytes = borrow(env, state);
+    jobject buffer = open_session(env, model, profile_bytes, state_bytes, &options, now_s);
+    give_back(env, state, state_bytes);
+    give_back(env, profile, profile_bytes);
+    if (preset) (*env)->ReleaseStringUTFChars(env, preset_name, preset);
     return buffer;
 }
 
-static void count_decision(void *count, const gaitauth_decision *decision) {
-    ++*(jint *)count;
+static jobject new_progress(JNIEnv *env, gaitauth_progress progress) {
+    jvalue fields[] = {{.d = progress.walking_s},
+                       {.d = progress.fraction},
+                       {.l = new_reason(env, progress.reason)},
+                       {.l = new_string(env, progress.warning)},
+                       {.d = progress.unvouched_s}};
+    return new_object(env, PACKAGE "NativeProgress", "(DD" STRING STRING "D)V", fields);
 }
 
-static gaitauth_status push_to_authenticator(void *auth, const gaitauth_samples *samples, void *count) {
-    return gaitauth_push(auth, samples, count_decision, count);
+static jobject new_needs(JNIEnv *env, gaitauth_needs needs) {
+    jvalue fields[] = {{.z = needs.gyroscope}, {.z = needs.wake_on_motion}};
+    return new_object(env, PACKAGE "Needs", "(ZZ)V", fields);
 }
 
-NATIVE(jint, push, jobject auth, jdoubleArray times, jfloatArray xyz, jboolean is_gyro, jboolean apart) {
-    jint count = 0;
-    push_with(env, push_to_authenticator, object_of(env, auth), &count, times, xyz, is_gyro, apart);
-    return count;
+NATIVE(jobject, status, jobject session, jdouble now_s) {
+    gaitauth_session_status status = gaitauth_session_status_at(object_of(env, session), AT(now_s));
+    jvalue fields[] = {{.l = new_string(env, gaitauth_state_name(status.state))},
+                       {.d = status.trust},
+                       {.l = new_reason(env, status.reason)},
+                       {.l = new_string(env, gaitauth_activity_name(status.activity))},
+                       {.l = new_string(env, gaitauth_carry_name(status.carry))},
+                       {.l = new_reason(env, status.gyro_fault)},
+                       {.l = new_reason(env, status.missed_rejection)},
+                       {.l = new_string(env, gaitauth_problem_message(status.problem))},
+                       {.z = status.enrolled},
+                       {.z = status.enrolling},
+                       {.l = new_progress(env, status.progress)},
+                       {.l = new_needs(env, status.needs)},
+                       {.z = status.state_due},
+                       {.z = status.profiles_due}};
+    return new_object(env, PACKAGE "NativeStatus",
+                      "(" STRING "D" STRING STRING STRING STRING STRING STRING "ZZL" PACKAGE
+                      "NativeProgress;L" PACKAGE "Needs;ZZ)V",
+                      fields);
 }
 
-NATIVE(jobject, latest, jobject buffer) {
-    const gaitauth_authenticator *auth = object_of(env, buffer);
-    if (!auth) return NULL;
-    gaitauth_decision decision = gaitauth_latest(auth);
-    jvalue fields[] = {{.l = new_string(env, gaitauth_state_name(decision.state))},
-                       {.d = decision.trust},
-                       {.l = new_string(env, gaitauth_reason_name(decision.reason))},
-                       {.l = new_string(env, gaitauth_activity_name(decision.activity))},
-                       {.l = new_string(env, gaitauth_carry_name(decision.carry))}};
-    return new_object(env, PACKAGE "NativeDecision", "(" STRING "D" STRING STRING STRING ")V", fields);
+static jintArray new_counts(JNIEnv *env, const uint32_t *counts, jsize size) {
+    jintArray array = (*env)->ExceptionCheck(env) ? NULL : (*env)->NewIntArray(env, size);
+    if (array) (*env)->SetIntArrayRegion(env, array, 0, size, (const jint *)counts);
+    return array;
 }
 
-NATIVE(jstring, stateAt, jobject buffer, jdouble time_s) {
-    const gaitauth_authenticator *auth = object_of(env, buffer);
-    return auth ? new_string(env, gaitauth_state_name(gaitauth_state_at(auth, time_s))) : NULL;
+NATIVE(jobject, counters, jobject session) {
+    gaitauth_counters counters = gaitauth_session_counters(object_of(env, session));
+    jvalue fields[] = {{.l = new_counts(env, counters.unlocks, 3)},
+                       {.l = new_counts(env, counters.rejections, GAITAUTH_REASON_SLOTS)},
+                       {.i = (jint)counters.lessons},
+                       {.d = counters.walking_s}};
+    return new_object(env, PACKAGE "NativeCounters", "([I[IID)V", fields);
 }
 
-NATIVE(jobject, needs, jobject buffer) {
-    const gaitauth_authenticator *auth = object_of(env, buffer);
-    if (!auth) return NULL;
-    gaitauth_needs needs = gaitauth_needs_now(auth);
-    jvalue fields[] = {{.z = needs.gyroscope}, {.z = needs.wake_on_motion}, {.d = needs.max_latency_s}};
-    return new_object(env, PACKAGE "Needs", "(ZZD)V", fields);
+NATIVE(jstring, stateName, jint state) {
+    return new_string(env, gaitauth_state_name((gaitauth_state)state));
 }
 
-NATIVE(jboolean, confirm, jobject buffer, jdouble time_s, jboolean learn) {
-    handle *auth = handle_of(env, buffer);
-    bool learned = false;
-    if (auth) ok(env, gaitauth_confirm(auth->object, auth->name, &time_s, learn, &learned));
-    return learned;
+NATIVE(jstring, reasonName, jint reason) {
+    return new_reason(env, (gaitauth_reason)reason);
 }
 
-NATIVE(void, deny, jobject buffer) {
-    gaitauth_authenticator *auth = object_of(env, buffer);
-    if (auth) gaitauth_deny(auth);
+NATIVE(void, push, jobject session, jdouble now_s, jdoubleArray times, jfloatArray acc, jfloatArray gyro,
+       jboolean apart) {
+    lent_samples lent = {.times = times, .acc = acc, .gyro = gyro, .samples.apart = apart};
+    gaitauth_session *target = object_of(env, session);
+    if (borrow_samples(env, &lent))
+        ok(env, gaitauth_session_push(target, AT(now_s), &lent.samples, NULL, NULL));
+    give_back_samples(env, &lent);
 }
 
-NATIVE(void, undo, jobject buffer) {
-    handle *auth = handle_of(env, buffer);
-    if (auth) ok(env, gaitauth_undo(auth->object, auth->name));
+NATIVE(void, caughtUp, jobject session, jdouble now_s, jdouble time_s) {
+    ok(env, gaitauth_session_caught_up(object_of(env, session), AT(now_s), time_s));
 }
 
-NATIVE(void, resetClock, jobject buffer) {
-    gaitauth_authenticator *auth = object_of(env, buffer);
-    if (auth) gaitauth_reset_clock(auth);
+NATIVE(void, wake, jobject session) {
+    gaitauth_session_wake(object_of(env, session));
 }
 
-static gaitauth_status write_profile(void *source, gaitauth_buffer *profile) {
-    const handle *auth = source;
-    return gaitauth_profile(auth->object, auth->name, profile);
+NATIVE(void, confirm, jobject session, jdouble now_s, jdouble time_s, jboolean learn) {
+    ok(env, gaitauth_session_confirm(object_of(env, session), AT(now_s), NULL, &time_s, learn, NULL));
 }
 
-NATIVE(jbyteArray, profile, jobject auth) {
-    return written(env, write_profile, handle_of(env, auth));
+NATIVE(void, reportUse, jobject session, jdouble now_s, jdouble time_s) {
+    ok(env, gaitauth_session_report_use(object_of(env, session), AT(now_s), &time_s));
 }
 
-static gaitauth_status write_snapshot(void *auth, gaitauth_buffer *snapshot) {
-    return gaitauth_snapshot(auth, snapshot);
+NATIVE(void, deny, jobject session, jdouble now_s) {
+    ok(env, gaitauth_session_deny(object_of(env, session), AT(now_s)));
 }
 
-NATIVE(jbyteArray, snapshot, jobject auth) {
-    return written(env, write_snapshot, object_of(env, auth));
+NATIVE(void, enroll, jobject session, jdouble now_s, jdouble target_s) {
+    ok(env, gaitauth_session_enroll(object_of(env, session), AT(now_s), NULL, target_s));
 }
 
-NATIVE(void, restore, jobject buffer, jbyteArray snapshot) {
-    gaitauth_authenticator *auth = object_of(env, buffer);
-    if (!auth) return;
-    gaitauth_bytes bytes = borrow(env, snapshot);
-    ok(env, gaitauth_restore(auth, bytes));
-    give_back(env, snapshot, bytes);
+NATIVE(void, teach, jobject session, jdouble now_s, jdouble target_s) {
+    ok(env, gaitauth_session_teach(object_of(env, session), AT(now_s), NULL, target_s));
+}
+
+NATIVE(void, cancel, jobject session) {
+    gaitauth_session_cancel(object_of(env, session));
+}
+
+NATIVE(void, undo, jobject session) {
+    ok(env, gaitauth_session_undo(object_of(env, session), NULL));
+}
+
+NATIVE(void, importProfile, jobject session, jbyteArray profile) {
+    gaitauth_session *target = object_of(env, session);
+    gaitauth_bytes bytes = borrow(env, profile);
+    ok(env, gaitauth_session_import(target, bytes));
+    give_back(env, profile, bytes);
+}
+
+NATIVE(void, erase, jobject session) {
+    gaitauth_session_erase(object_of(env, session));
+}
+
+static gaitauth_status write_profile(void *session, gaitauth_buffer *profile) {
+    return gaitauth_session_profile(session, 0, profile);
+}
+
+NATIVE(jbyteArray, profile, jobject session) {
+    return written(env, write_profile, object_of(env, session));
+}
+
+static gaitauth_status write_state(void *session, gaitauth_buffer *state) {
+    return gaitauth_session_state(session, state);
+}
+
+NATIVE(jbyteArray, state, jobject session) {
+    return written(env, write_state, object_of(env, session));
+}
+
+NATIVE(void, saved, jobject session) {
+    gaitauth_session_saved(object_of(env, session));
 }

@@ -4,9 +4,11 @@ package org.gaitauth
  * The app's choices.
  *
  * @property lapseS How long an acceptance outlives its last evidence, in seconds.
- * @property savePower Scores fewer windows, and switches sensors off at rest.
+ * @property savePower Scores fewer windows, switches sensors off at rest, and lets the processor sleep.
  */
-data class Options(
+data class Options
+@JvmOverloads
+constructor(
     val policy: Policy = Policy(),
     val preset: Preset = Preset.Named.BALANCED,
     val lapseS: Double = 60.0,
@@ -19,12 +21,12 @@ data class Options(
     }
 }
 
-data class Policy(val unfamiliar: Unfamiliar = Unfamiliar.REJECT, val running: Running = Running.IGNORE)
+data class Policy(val unfamiliar: Unfamiliar = Unfamiliar.UNKNOWN, val running: Running = Running.UNKNOWN)
 
-/** What walking does in a carry that the profile does not know. The order is that of gaitauth.h. */
+/** What walking does in a carry that the profile does not know. */
 enum class Unfamiliar { REJECT, UNKNOWN }
 
-/** What a few seconds of running do. The order is that of gaitauth.h. */
+/** What a few seconds of running do. Unless it is ignored, running just after use of the phone rejects. */
 enum class Running { IGNORE, UNKNOWN, REJECT }
 
 /** Trades false rejections against the time to reject. */

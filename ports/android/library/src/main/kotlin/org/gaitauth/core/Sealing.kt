@@ -7,7 +7,7 @@ import javax.crypto.SecretKey
 import javax.crypto.spec.GCMParameterSpec
 import javax.crypto.spec.SecretKeySpec
 
-private const val TRANSFORMATION = "AES/GCM/NoPadding"
+internal const val TRANSFORMATION = "AES/GCM/NoPadding"
 private const val KEY_BYTES = 32
 private const val NONCE_BYTES = 12
 private const val TAG_BYTES = 16

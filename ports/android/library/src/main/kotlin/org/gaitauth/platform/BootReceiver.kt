@@ -8,7 +8,8 @@ import android.content.Intent
 class BootReceiver : BroadcastReceiver() {
     override fun onReceive(context: Context, intent: Intent) {
         if (intent.action == Intent.ACTION_BOOT_COMPLETED || intent.action == Intent.ACTION_MY_PACKAGE_REPLACED) {
-            ForegroundSensors.current?.resume()
+            // Android may end the process once the broadcast is finished, so that waits for the files to be read.
+            Host.current?.resume(goAsync()::finish)
         }
     }
 }

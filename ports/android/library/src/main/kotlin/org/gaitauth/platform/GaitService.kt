@@ -11,21 +11,21 @@ class GaitService : Service() {
 
     override fun onStartCommand(intent: Intent?, flags: Int, startId: Int): Int {
         lastStartId = startId
-        val sensors = ForegroundSensors.current ?: return giveUp()
+        val foreground = Host.current?.foreground ?: return giveUp()
         try {
             // Only once: Android judges each call afresh, and may refuse a later one.
-            if (!isForeground) startForeground(NOTIFICATION_ID, sensors.notification())
+            if (!isForeground) startForeground(NOTIFICATION_ID, foreground.notification())
             isForeground = true
-        } catch (error: IllegalStateException) {
-            sensors.onServiceRefused(error)
+        } catch (error: RuntimeException) {
+            foreground.onServiceRefused(error)
             return giveUp()
         }
-        sensors.onServiceStarted(this)
+        foreground.onServiceStarted(this)
         return START_STICKY
     }
 
     override fun onDestroy() {
-        ForegroundSensors.current?.onServiceEnded(this)
+        Host.current?.foreground?.onServiceEnded(this)
     }
 
     override fun onBind(intent: Intent?): IBinder? = null

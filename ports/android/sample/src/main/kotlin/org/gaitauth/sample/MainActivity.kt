@@ -2,16 +2,18 @@ package org.gaitauth.sample
 
 import android.app.Activity
 import android.app.AlertDialog
+import android.content.Intent
 import android.graphics.Color
+import android.hardware.biometrics.BiometricManager
+import android.hardware.biometrics.BiometricPrompt
 import android.os.Build
 import android.os.Bundle
-import android.view.View
+import android.os.CancellationSignal
 import android.widget.ArrayAdapter
 import android.widget.Button
 import android.widget.EditText
 import android.widget.LinearLayout
 import android.widget.ProgressBar
-import android.widget.ScrollView
 import android.widget.Spinner
 import android.widget.TextView
 import android.widget.Toast
@@ -19,7 +21,7 @@ import org.gaitauth.State
 import org.gaitauth.Status
 import org.gaitauth.StatusListener
 
-/** Enrols, shows trust and saves labelled walks. Its buttons ask for no PIN, as a real app's must. */
+/** Enrols, shows trust and saves labelled walks. A real app must ask for proof before it enrols or erases. */
 class MainActivity :
     Activity(),
     StatusListener {
@@ -37,12 +39,10 @@ class MainActivity :
 
     override fun onCreate(savedInstanceState: Bundle?) {
         super.onCreate(savedInstanceState)
-        val column = LinearLayout(this).apply { orientation = LinearLayout.VERTICAL }
-        val margin = (24 * resources.displayMetrics.density).toInt()
-        column.setPadding(margin, margin, margin, margin)
-        column.addTrustViews()
-        column.addTrialViews()
-        setContentView(ScrollView(this).apply { fitsSystemWindows = true }.also { it.addView(column) })
+        showColumn {
+            addTrustViews()
+            addTrialViews()
+        }
         // The service runs without it, but its notification would be hidden.
         if (Build.VERSION.SDK_INT >= 33) requestPermissions(arrayOf("android.permission.POST_NOTIFICATIONS"), 0)
     }
@@ -50,7 +50,7 @@ class MainActivity :
     override fun onStart() {
         super.onStart()
         gait.addListener(this)
-        attempt { if (gait.isEnrolled) gait.start() }
+        attempt { if (gait.statusNow().run { isReady && (isEnrolled || enrolment != null) }) gait.start() }
     }
 
     override fun onStop() {
@@ -61,7 +61,8 @@ class MainActivity :
     override fun onStatus(status: Status) {
         val enrolling = status.enrolment?.takeUnless { it.isDone }
         headline.text = when {
-            enrolling != null -> "Enrolling: keep walking"
+            !status.isReady -> "Not ready"
+            enrolling != null -> "Learning: keep walking"
             status.state == State.ACCEPTED -> "Accepted"
             status.state == State.REJECTED -> "Rejected"
             status.isEnrolled -> "Enrolled: walk to be recognised"
@@ -70,8 +71,15 @@ class MainActivity :
         headline.setTextColor(if (status.state == State.REJECTED) Color.RED else Color.BLACK)
         bar.progress = (100 * (enrolling?.fraction ?: status.trust)).toInt()
         val reason = enrolling?.reason ?: status.reason
-        val notes =
-            listOfNotNull(reason?.text, status.carry?.name?.lowercase(), status.enrolment?.warning, status.problem)
+        val notes = listOfNotNull(
+            reason?.text,
+            status.carry?.name?.lowercase(),
+            status.enrolment?.warning,
+            status.gyroFault?.let { "gyroscope left out: ${it.text}" },
+            status.missedRejection?.let { "rejected before the last unlock: ${it.text}" },
+            "learning: ${status.learning.name.lowercase().replace('_', ' ')}",
+            status.problem,
+        )
         detail.text = notes.joinToString("\n")
         enrol.isEnabled = !status.isEnrolled
     }
@@ -81,7 +89,13 @@ class MainActivity :
         bar = add(ProgressBar(context, null, android.R.attr.progressBarStyleHorizontal))
         detail = add(TextView(context))
         enrol = addButton("Enrol: pocket the phone and walk for a minute") { gait.enroll() }
-        addButton("It's me") { if (gait.confirm()) tell("The profile has learned that walk") }
+        addButton("It's me") { afterStrongBiometric { gait.confirm(learn = true) } }
+        addButton("Teach my next walk") {
+            afterStrongBiometric {
+                gait.confirm(learn = true)
+                gait.teach()
+            }
+        }
         addButton("That was not me") { gait.deny() }
         addButton("Undo the last lesson") { gait.undo() }
         addButton("Erase the profile") {
@@ -90,6 +104,10 @@ class MainActivity :
                 .setPositiveButton("Erase") { _, _ -> attempt(gait::erase) }
                 .setNegativeButton("Keep", null)
                 .show()
+        }
+        addButton("Check this phone") {
+            check(app.walk == null) { "Save the walk first" }
+            startActivity(Intent(context, DeviceCheckActivity::class.java))
         }
     }
 
@@ -101,18 +119,30 @@ class MainActivity :
         placement.adapter =
             ArrayAdapter(context, android.R.layout.simple_spinner_dropdown_item, LabelledWalk.PLACEMENTS)
         record = addButton("") {
-            if (app.walk ==
-                null
-            ) {
-                app.startWalk(person.text.trim().toString(), "${placement.selectedItem}")
-            } else {
-                app.saveWalk()
-            }
+            val name = person.text.trim().toString()
+            if (app.walk == null) app.startWalk(name, "${placement.selectedItem}") else app.saveWalk { attempt {} }
         }
         saved = add(TextView(context))
     }
 
-    private fun <T : View> LinearLayout.add(view: T) = view.also(::addView)
+    private fun afterStrongBiometric(action: () -> Unit) {
+        check(Build.VERSION.SDK_INT >= 28) { "This sample's prompt needs Android 9" }
+        val prompt = BiometricPrompt.Builder(this).setTitle("Is it you?").setNegativeButton("Cancel", mainExecutor) {
+                _,
+                _,
+            ->
+        }
+        // Before Android 11 the prompt takes only strong biometrics.
+        if (Build.VERSION.SDK_INT >= 30) {
+            prompt.setAllowedAuthenticators(BiometricManager.Authenticators.BIOMETRIC_STRONG)
+        }
+        val callback = object : BiometricPrompt.AuthenticationCallback() {
+            override fun onAuthenticationSucceeded(result: BiometricPrompt.AuthenticationResult) = attempt(action)
+
+            override fun onAuthenticationError(code: Int, message: CharSequence) = tell("$message")
+        }
+        prompt.build().authenticate(CancellationSignal(), mainExecutor, callback)
+    }
 
     private fun LinearLayout.addButton(label: String, action: () -> Unit) = add(Button(context)).apply {
         text = label
