@@ -7,6 +7,7 @@ import typer
 
 from gaitauth.cli.console import ExitCode, JsonOption, console, print_json
 from gaitauth.cli.reading import Reader, ReadsRecordings
+from gaitauth.runtime.model.model import bundle_folder
 
 app = typer.Typer()
 
@@ -26,7 +27,7 @@ def classify(
     from gaitauth.evaluation.reporting.page import printable
     from gaitauth.research.classifier import ClassifierStream, load_classifier
 
-    classifier = load_classifier(model)
+    classifier = load_classifier(bundle_folder(model))
     read: Reader = context.obj
     stream, walk = ClassifierStream(classifier), read(recording)
     guesses = stream.push(walk.time_s, walk.acc, walk.gyro)
