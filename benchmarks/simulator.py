@@ -104,6 +104,12 @@ def delays_s(played: Scenario, groups: Iterable[Participants]) -> np.ndarray:
     return np.array([(thefts[0].after_s or np.inf) if thefts else np.nan for thefts in runs])
 
 
+def _median_delay(thefts: list[Summary]) -> str:
+    """Of those that were rejected."""
+    after_s = [delay_s for run in thefts if (delay_s := run.verdicts.thefts[0].after_s) is not None]
+    return f"{np.median(after_s):.0f} s" if after_s else "–"
+
+
 def power(subjects: Subjects) -> Iterator[str]:
     owner, steps = (
         subjects.pairs[0][0],
@@ -119,6 +125,7 @@ def power(subjects: Subjects) -> Iterator[str]:
     yield "### Power"
     yield "`day` with a real walk, the screen always off, and the default costs:"
     yield markdown_table(["A day", "Inferences", "Minutes awake", "Battery"], rows)
+    yield "Google Play demotes apps that often hold a wake lock for two hours a day."
 
 
 def unlocks(subjects: Subjects) -> Iterator[str]:
@@ -131,18 +138,30 @@ def unlocks(subjects: Subjects) -> Iterator[str]:
             waiting = [(who, "rest", wait_s)] if wait_s else []
             return [("owner", "rest", 60), (who, "walk", 40), *waiting, (who, "unlock")]
 
+        thefts = subjects.thefts(steps("thief"), **phone)
         found = (
             [run.verdicts.owner_unlocks for run in subjects.owners(steps("owner"), **phone)],
-            [run.verdicts.stranger_unlocks for run in subjects.thefts(steps("thief"), **phone)],
+            [run.verdicts.stranger_unlocks for run in thefts],
         )
         states = (State.ACCEPTED, State.REJECTED)
         counts = [sum(each[state] for each in side) for side in found for state in states]
-        rows.append([f"`{device}`" + (f", {wait_s // 60} minutes later" if wait_s else ""), *counts])
+        rows.append(
+            [
+                f"`{device}`" + (f", {wait_s // 60} minutes later" if wait_s else ""),
+                *counts,
+                _median_delay(thefts),
+            ]
+        )
     yield "### At an unlock"
     yield f"The phone sleeps, is carried for 40 s, and is unlocked (`saving`, `wake_after_s = {SLOW_WAKE_S}`):"
     owners, thieves = f"Of {len(subjects.walks)} owners", f"Of {len(subjects.pairs)} thieves"
     yield markdown_table(
-        ["Device", f"{owners}, accepted", "rejected", f"{thieves}, accepted", "rejected"], rows
+        ["Device", f"{owners}, accepted", "rejected", f"{thieves}, accepted", "rejected", "after (median)"],
+        rows,
+    )
+    yield (
+        "The others are unknown. The history lacks the last three minutes and an acceptance lapses in one, so "
+        "on `iphone` gait can reject but never accepts."
     )
 
 
@@ -193,15 +212,16 @@ def faults(subjects: Subjects) -> Iterator[str]:
             sum(run.final_state is State.REJECTED for run in owners),
         )
 
+    delay = _median_delay(subjects.thefts([("thief", "walk", 30)]))
     sound, killed = outcomes(), outcomes({"kind": "restart", "at_s": 5, "every_s": 5})
     broken = {name: outcomes(fault) for name, fault in FAULTS.items()}
-    print(sound, killed, broken, file=sys.stderr)
     accepted, _, rejected = np.max([sound, killed, *broken.values()], axis=0)
     yield "### Under faults"
     yield (
-        f"In 30 s on `flagship`, {sound[1]} of {len(subjects.pairs)} thieves are rejected, and {killed[1]} if they "
-        f"kill the app every 5 s. Under the worst of {len(FAULTS)} other faults, {accepted} thieves are accepted, and "
-        f"{rejected} of {len(subjects.walks)} owners rejected."
+        f"In 30 s on `flagship` with `always`, {sound[1]} of {len(subjects.pairs)} thieves are rejected, after a "
+        f"median of {delay}; so are {killed[1]} who kill the app every 5 s. Under the worst of {len(FAULTS)} other "
+        f"faults, {accepted} thieves are accepted, and {rejected} of {len(subjects.walks)} owners rejected. "
+        f"A stuck accelerometer lets {len(subjects.pairs) - broken['a stuck accelerometer'][1]} thieves go unrejected."
     )
 
 

@@ -111,6 +111,7 @@ def summary_lines(summary: Summary) -> Iterator[str]:
         yield f"The FIFO overflowed by {summary.overflowed_samples:,} samples."
     if not summary.events.get("decision"):
         yield "No decision was made: the runtime needs 18 Hz or more, and 2.7 s without a gap."
+        yield "An iphone reads its history only while the screen is on, and 3 minutes late."
     for check in summary.checks:
         yield f"{'PASS' if check.passed else 'FAIL'}  {check}"
 

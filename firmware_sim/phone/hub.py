@@ -39,7 +39,8 @@ class Channel:
         self.transducer, self._capacity = transducer, capacity
         self.on_s, self.overflowed = 0.0, 0  # totals so far
         self._switched_on_s = math.inf
-        self.upcoming = self._fifo = NO_SAMPLES
+        self.upcoming, self._queued = NO_SAMPLES, 0
+        self._fifo: deque[np.ndarray] = deque()  # in pieces, since a history is too long to copy at each step
         self._late: deque[np.ndarray] = deque(maxlen=MAX_LATE_BATCHES)
 
     @property
@@ -66,15 +67,21 @@ class Channel:
         if self.is_on:
             self.on_s += until_s - max(since_s, self._switched_on_s)
             first = samples[:, TRUE].searchsorted(self._switched_on_s + self.transducer.sensor.startup_s)
-            queued = np.concatenate([self._fifo, samples[first:]])
-            self.overflowed += max(len(queued) - self._capacity, 0)
-            self._fifo = queued[-self._capacity :]
+            self._fifo.append(samples[first:])
+            self._queued += len(samples[first:])
+            while (excess := self._queued - self._capacity) > 0:
+                lost, kept = np.split(self._fifo.popleft(), [excess])
+                self._fifo.extendleft([kept] if len(kept) else [])
+                self._queued, self.overflowed = self._queued - len(lost), self.overflowed + len(lost)
 
     def flush(self, now_s: float, late_s: float) -> list[Batch]:
         """All but the samples of the last `late_s`."""
-        if not (count := self._fifo[:, TRUE].searchsorted(now_s - late_s)):
+        queued = np.concatenate([NO_SAMPLES, *self._fifo])
+        ready, kept = np.split(queued, [queued[:, TRUE].searchsorted(now_s - late_s)])
+        self._fifo, self._queued = deque([kept]), len(kept)
+        if not len(ready):
             return []
-        faults, batches, self._fifo = self.transducer.faults, [self._fifo[:count]], self._fifo[count:]
+        faults, batches = self.transducer.faults, [ready]
         if faults.at(FaultKind.DUPLICATES, now_s):
             batches *= 2
         if faults.at(FaultKind.LATE, now_s):
@@ -122,11 +129,12 @@ class SensorHub:
 
     @property
     def due_s(self) -> float:
-        if not self.accelerometer.is_on:
+        records_unseen = self._device.history_late_s is not None and not self.screen_is_on
+        if (
+            records_unseen or not self.accelerometer.is_on
+        ):  # nothing comes, so go one piece of motion at a time
             self._foresee(math.nextafter(self._now_s, math.inf))
             return min(self._wakes_at_s, self._foreseen_s if self._foreseen_s > self._now_s else math.inf)
-        if self._device.history_late_s is not None and not self.screen_is_on:
-            return math.inf
         return max(self._delivered_s + self._period_s, self._now_s)
 
     @property
