@@ -64,6 +64,7 @@ export class Tab {
   }
 
   async reload(): Promise<void> {
+    if (await this.page.isVisible("#home")) await this.isHome(); // the page may still be stepping back in its history
     await this.page.reload();
     await this.isHome();
   }
