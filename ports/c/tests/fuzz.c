@@ -1,6 +1,6 @@
-/* fuzz PACK pack|profile|snapshot RUNS [FILE]: damages FILE, or else a sound file of its own, mends its
- * checksum so that the parser sees the damage, and uses whatever opens. A sanitizer, or a CHECK, reports any
- * harm.
+/* fuzz PACK pack|profile|snapshot|session RUNS [FILE]: damages FILE, or else a sound file of its own, mends
+ * its checksum so that the parser sees the damage, and uses whatever opens. A sanitizer, or a CHECK, reports
+ * any harm.
  *
  * An input is a list of edits. Built with -DLIBFUZZER and -fsanitize=fuzzer, libFuzzer chooses them, and the
  * arguments come from FUZZ_PACK, FUZZ_KIND and FUZZ_FILE. */
@@ -10,6 +10,7 @@
 
 enum { MAX_EDITS = 8, EDIT_BYTES = 8, MAX_GROWTH = 256, HEAD_BYTES = 512, MAX_FIELDS = 4096 };
 
+static const gaitauth_now NOW = {0, 1e9};
 static fixtures given;
 static gaitauth_model *model;
 static gaitauth_bytes sound;
@@ -112,6 +113,23 @@ static bool use_snapshot(gaitauth_bytes file) {
     return opens;
 }
 
+static gaitauth_session *open_session(gaitauth_bytes state) {
+    static uint8_t memory[1 << 19];
+    gaitauth_session *session;
+    gaitauth_stored stored = {&given.profile, 1, state};
+    CHECK(!gaitauth_session_open(memory, sizeof memory, model, &stored, NULL, NOW, &session));
+    return session;
+}
+
+static bool use_session(gaitauth_bytes file) {
+    gaitauth_session *session = open_session(file);
+    gaitauth_session_status status = gaitauth_session_status_at(session, NOW);
+    CHECK(!status.problem || status.problem == GAITAUTH_PROBLEM_TIMED_OUT ||
+          status.state == GAITAUTH_REJECTED);
+    CHECK(!gaitauth_session_state(session, &(gaitauth_buffer){written, sizeof written, 0}));
+    return !status.problem;
+}
+
 /* Returns the new size. Most of a file is weights, so most edits go where its structure is. */
 static size_t edit(uint8_t *file, size_t size, ga_reader *edits) {
     uint32_t kind = ga_read_unsigned(edits, 1), place = ga_read_unsigned(edits, 3),
@@ -184,6 +202,11 @@ static void prepare(const char *pack_path, const char *kind, const char *path) {
         learn_a_walk(auth, info.name);
         CHECK(!gaitauth_profile(auth, info.name, &buffer));
         use = use_profile;
+    } else if (!strcmp(kind, "session")) {
+        gaitauth_session *session = open_session((gaitauth_bytes){0});
+        CHECK(!gaitauth_session_confirm(session, NOW, NULL, NULL, true, NULL));
+        CHECK(!gaitauth_session_teach(session, NOW, NULL, 0) && !gaitauth_session_state(session, &buffer));
+        use = use_session;
     } else {
         gaitauth_authenticator *auth = open_authenticator(&memory, model, given.profile);
         CHECK(auth && !gaitauth_snapshot(auth, &buffer));

@@ -1,4 +1,4 @@
-"""vectors.py BUNDLE KERNELS HOST_PLAYER PLAYER...: check the reference vectors, in the stages of docs/porting.md.
+"""vectors.py [--no-cases] BUNDLE KERNELS HOST_PLAYER PLAYER...: check the reference vectors, as docs/porting.md says.
 
 The library must choose KERNELS, unless that is "any", and give the same bits as the host's plain kernels.
 """
@@ -56,18 +56,21 @@ def check_cases(player, vectors, part):
         yield from islice(differences(expected, player.play(steps), tolerances, f"{part}: {name}"), 3)
 
 
-def check(bundle, kernels, host_player, *command):
+def check(bundle, kernels, host_player, *command, with_cases):
     vectors, pack, inputs = json.loads((bundle / "vectors.json").read_bytes()), bundle / "model.pack", {}
     with Library(command, pack) as library:
         model, player = library.call("model"), Player(library, vectors)
         if model["kernels"] != kernels != "any":
             yield f"it chose the {model['kernels']} kernels, not {kernels}"
         yield from check_windows(library, player, vectors, inputs)
-        yield from check_cases(player, vectors, "expect")
-        print(f"{len(inputs)} windows and {len(vectors['cases'])} cases")
+        if with_cases:
+            yield from check_cases(player, vectors, "expect")
+        print(f"{len(inputs)} windows and {with_cases * len(vectors['cases'])} cases")
         if not model["has_weights"]:
             return  # the other stages check an engine, which is the host's
-        yield from check_cases(player, vectors, "firm")
+        player.use_table(False)
+        if with_cases and command == (host_player,):  # other builds are slow, and are held to this one's bits
+            yield from check_cases(player, vectors, "firm")
         outputs = {row: library.encode(window) for row, window in inputs.items()}
         yield from check_graph(outputs, vectors)
     with Library([host_player], pack, "plain") as library:
@@ -76,5 +79,6 @@ def check(bundle, kernels, host_player, *command):
 
 
 if __name__ == "__main__":
-    faults = list(check(Path(sys.argv[1]), *sys.argv[2:]))
+    folder, *rest = (each for each in sys.argv[1:] if each != "--no-cases")
+    faults = list(check(Path(folder), *rest, with_cases="--no-cases" not in sys.argv))
     sys.exit("\n".join(faults[:60]) or None)

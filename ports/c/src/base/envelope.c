@@ -15,8 +15,7 @@ static bool is_ours(const uint8_t *data) {
 
 gaitauth_status gaitauth_unwrap(gaitauth_bytes file, gaitauth_envelope *envelope) {
     if (!envelope) return GAITAUTH_BAD_ARGUMENT;
-    if (!file.data || file.size < GAITAUTH_ENVELOPE_BYTES || file.size > MAX_BYTES ||
-        !is_ours(file.data))
+    if (!file.data || file.size < GAITAUTH_ENVELOPE_BYTES || file.size > MAX_BYTES || !is_ours(file.data))
         return GAITAUTH_WRONG_KIND;
     if (!ga_ends_in_digest(file)) return GAITAUTH_DAMAGED;
     memcpy(envelope->associated, file.data, SEALED_AT);

@@ -4,7 +4,10 @@
 
 #include "../network/network.h"
 
-enum { GA_MAX_PRESETS = 8, GA_MAX_NEIGHBOURS = 64, GA_MAX_PRESET_NAME = 31, GA_MAX_PROFILE_BYTES = 1 << 16 };
+enum { GA_MAX_PRESETS = 8, GA_MAX_NEIGHBOURS = 64, GA_MAX_PRESET_NAME = 31 };
+
+/* 64 kB, and more while a profile moves to a model with long embeddings. */
+enum { GA_MAX_PROFILE_BYTES = 72 << 10 };
 
 typedef char ga_space_id[GAITAUTH_MAX_SPACE_ID_BYTES + 1];
 
