@@ -13,9 +13,9 @@ from . import margins
 from .cases import cases_for
 from .profiles import make_profiles, make_snapshots
 from .replay import Player
-from .table import SAMPLE_TOLERANCE, Row, stand_in, table_row
 from .steps import Step
 from .streams import Stream, pack
+from .table import SAMPLE_TOLERANCE, Row, stand_in, table_row
 from .walks import make_streams
 
 VECTORS = "vectors.json"

@@ -10,8 +10,8 @@ from export.ort_format import ORT_GRAPH, write_ort
 from export.vectors import VECTORS, margins, write_vectors
 from export.vectors.cases import cases_for
 from export.vectors.replay import RECORDED, Player
-from export.vectors.table import PROBABILITIES, STRIDE, stand_in
 from export.vectors.streams import Stream, unpack
+from export.vectors.table import PROBABILITIES, STRIDE, stand_in
 from gaitauth.runtime.decision import lapse, trust, vouching
 from gaitauth.runtime.model.encoder import INPUT, open_graph
 from gaitauth.runtime.model.model import shipped_folder
