@@ -2,6 +2,7 @@ import json
 import time
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -216,3 +217,14 @@ def test_lessons_move_an_older_profile_over_and_undo_moves_it_back(run, older_sp
     ]
     assert run("verify", "first.csv", "-p", "owner.gait")[0] == 0
     assert run("undo", "owner.gait")[1]["space_id"] == older_space
+
+
+def test_enroll_and_verify_say_that_a_gyroscope_was_left_out(run):
+    for name, walker in (("mine.csv", OWNER), ("theirs.csv", THIEF)):
+        walk = walker.walk(40)
+        write_csv(Path(name), replace(walk, gyro=-walk.gyro))
+    _, enrolled = run("enroll", "mine.csv")
+    code, verified = run("verify", "theirs.csv", "-p", "owner.gait")
+    assert code == 1
+    for result in (enrolled, verified):
+        assert any("gyroscope was left out" in each for each in result["warnings"])

@@ -10,6 +10,7 @@ import gaitauth
 from gaitauth.cli.console import ExitCode, JsonOption, ModelOption, console, print_json, print_warnings
 from gaitauth.cli.profiles import KeyOption, load_profiles
 from gaitauth.cli.reading import Reader, ReadsRecordings, reader_warnings
+from gaitauth.runtime.signal.windows import gyro_fault_of
 
 app = typer.Typer()
 
@@ -32,8 +33,8 @@ def _judge(
 ) -> None:
     match = gaitauth.identify(model, profiles, walk, threshold=threshold)
     warnings = reader_warnings(walk)
-    if match.gyro_fault:
-        warnings.append(f"{walk.source}: the gyroscope was left out: {match.gyro_fault.advice}")
+    if fault := gyro_fault_of(walk, model.framing):  # also if no profile has a gyroscope to compare it with
+        warnings.append(f"{walk.source}: the gyroscope was left out: {fault.advice}")
     print_warnings(warnings)
     amount = f"from {match.walking_s:.0f} s of walking"
     if match.state is gaitauth.State.ACCEPTED:

@@ -13,7 +13,7 @@ from gaitauth.runtime import Profile, load_model
 from gaitauth.runtime.errors import InputError, ProfileError
 from gaitauth.runtime.model.walking import embed_recording, why_no_walking
 from gaitauth.runtime.profile.enrolment import MIN_ENROLMENT_S
-from gaitauth.runtime.signal.windows import windows_of
+from gaitauth.runtime.signal.windows import gyro_fault_of
 from gaitauth.runtime.terms import CARRIES
 
 if TYPE_CHECKING:
@@ -113,8 +113,7 @@ def _walking(reading: "Reading", bundle: Path | None) -> dict[str, Any]:
         problems.append(f"no walking: {why_no_walking(reading.recording, model.framing)}")
     elif found.walking_s < MIN_ENROLMENT_S:
         problems.append(f"too little walking to enrol, which takes {MIN_ENROLMENT_S:g} s; walk for longer")
-    windows = windows_of(reading.recording, model.framing)
-    if fault := next((each.gyro_fault for each in windows if each.gyro_fault), None):
+    if fault := gyro_fault_of(reading.recording, model.framing):
         problems.append(f"the gyroscope is left out: {fault.advice}")
     carries = Counter(() if found.carries is None else found.carries.tolist())
     return {

@@ -153,6 +153,11 @@ def windows_of(recording: Recording, framing: Framing = DEFAULT_FRAMING) -> Iter
             yield window
 
 
+def gyro_fault_of(recording: Recording, framing: Framing = DEFAULT_FRAMING) -> Reason | None:
+    """Why the recording's gyroscope is left out, if it is."""
+    return next((each.gyro_fault for each in windows_of(recording, framing) if each.gyro_fault), None)
+
+
 def without_gyro(samples: np.ndarray) -> np.ndarray:
     """A copy of (..., 6) samples as a phone with no gyroscope gives them."""
     plain = samples.copy()
