@@ -193,3 +193,13 @@ def test_a_thousand_unlocks_do_not_let_a_profile_drift_towards_strangers(model, 
 def test_a_rejected_phone_that_saves_power_keeps_the_gyroscope_for_the_walk_to_learn():
     phone = ScriptedPhone(power="saving")
     assert (phone.thief(20)[-1].state, phone.auth.needs.gyroscope) == ("rejected", True)
+
+
+def test_a_thiefs_last_steps_in_a_stretch_that_fits_do_not_join_the_profile(model, phone):
+    phone.walk(OWNER, 17)
+    phone.walk(THIEF, 4)
+    learned = unlock(phone)
+    before, after = (
+        identify(model, each, THIEF.walk(12, seed=9)).scores["owner"] for each in (learned.undo(), learned)
+    )
+    assert (len(learned.prototypes), after < before + 1) == (8, True)

@@ -22,6 +22,7 @@ VOUCH_WITHIN_S = 60.0  # from the end of the walk to the proof
 LONGEST_PAUSE_S = 30.0  # within one walk
 HELD_SAMPLES = 33 * 64  # the last 42 s of a walk
 FEWEST_WINDOWS = 5  # in one carry, to be learned
+FEWEST_JOINING = 4  # windows of a stretch that must fit by themselves
 SHORTEST_SIDE = 4  # windows on each side of a change of walker
 CLEAR, VERY_STEADY = 0.3, 0.8  # the clarity or the steadiness from which a window can show a change of walker
 CONFIRMING_SHARE = 0.5  # of the threshold: the score at which a stretch fits a provisional prototype
@@ -112,11 +113,12 @@ def _sorted_stretches(
             scores = np.where(roster.knows_carry[carry], pooled(llrs[rows]), -np.inf)
             best = int(scores.argmax())
             confirms = best > 0 and scores[best] >= CONFIRMING_SHARE * threshold
-            if confirms:
-                confirmed.add(best - 1)
             is_measured = not (model.scoring.steadiness_weight and np.isnan(part.steadiness[rows]).all())
-            if is_measured and (confirms or scores[0] >= threshold):
-                fitting.append(part[rows])
+            # A stretch fits by its better half, and the rest may be the steps of whoever had the phone before.
+            own = rows[llrs[rows, best] > 0]
+            if is_measured and (confirms or scores[0] >= threshold) and len(own) >= FEWEST_JOINING:
+                fitting.append(part[own])
+                confirmed |= {best - 1} if confirms else set()
             else:
                 unfit.append(part[rows])
     return fitting, unfit, confirmed

@@ -11,6 +11,7 @@
 
 enum {
     FEWEST_WINDOWS = 5,     /* in one carry, to be learned */
+    FEWEST_JOINING = 4,     /* windows of a stretch that must fit by themselves */
     SHORTEST_SIDE = 4,      /* windows on each side of a change of walker */
     PROVISIONAL_LIFE = 12,  /* later vouched walks */
     STRETCHES_TO_MOVE = 12, /* three walks or more, since a move to a newer model replaces the enrolment */
@@ -25,6 +26,7 @@ typedef struct {
     size_t windows, stretch_count;
     ga_steps stretches[MOST_STRETCHES];
     bool fits[MOST_STRETCHES];
+    bool left_out[GA_HELD_WINDOWS];    /* of a stretch that joins */
     bool confirmed[GA_MAX_PROTOTYPES]; /* for each provisional prototype */
 } lesson;
 
@@ -161,6 +163,22 @@ static double score_of(ga_scorer *scorer, ga_steps stretch) {
     return knows_carry ? ga_pool_stretch(scorer, stretch, false).score : -GA_INFINITY;
 }
 
+/* A stretch fits by its better half, and the rest may be the steps of whoever had the phone before. Returns
+ * false, and leaves none out, if too few windows remain. */
+static bool leave_out_unfit(lesson *self, ga_scorer *scorer, ga_steps stretch) {
+    double penalty = ga_steadiness_penalty(&scorer->model->scoring, ga_mean_steadiness(stretch));
+    bool *left_out = self->left_out + (stretch.first - self->memory->steps[OWN]);
+    size_t joining = 0;
+    for (size_t i = 0; i < stretch.count; i++) {
+        float room[GA_MODES][GA_MAX_EMBEDDING];
+        ga_walk walk = ga_walk_of(stretch.first + i, false, scorer->model->size, room);
+        left_out[i] = !(ga_fit_of(scorer, &walk, penalty).score > 0);
+        joining += !left_out[i];
+    }
+    if (joining < FEWEST_JOINING) memset(left_out, 0, stretch.count * sizeof *left_out);
+    return joining >= FEWEST_JOINING;
+}
+
 static bool fits(lesson *self, const ga_profile *profile, ga_steps stretch) {
     const gaitauth_model *model = self->models[OWN];
     ga_scorer scorer = ga_scorer_of(model, profile);
@@ -173,9 +191,14 @@ static bool fits(lesson *self, const ga_profile *profile, ga_steps stretch) {
         if (score > best) best = score, nearest = i;
     }
     bool confirms = best > own && best >= CONFIRMING_SHARE * model->match_llr;
-    self->confirmed[nearest] |= confirms;
     bool is_measured = model->scoring.steadiness_weight == 0 || ga_finite(ga_mean_steadiness(stretch));
-    return is_measured && (confirms || own >= model->match_llr);
+    if (!is_measured || !(confirms || own >= model->match_llr)) return false;
+    ga_prototypes single =
+        best > own ? ga_single_prototype(&profile->provisional, nearest) : profile->current;
+    scorer = best > own ? ga_scorer_of_set(model, &single) : ga_scorer_of(model, profile);
+    if (!leave_out_unfit(self, &scorer, stretch)) return false;
+    self->confirmed[nearest] |= confirms;
+    return true;
 }
 
 /* Appends one prototype, of the stretches whose bits are set in `chosen`. */
@@ -186,6 +209,7 @@ static void summarise(const lesson *self, int view, unsigned chosen, float *sums
         const ga_step *step =
             self->memory->steps[view] + (self->stretches[i].first - self->memory->steps[OWN]);
         for (size_t left = chosen >> i & 1 ? self->stretches[i].count : 0; left; left--, step++) {
+            if (self->left_out[step - self->memory->steps[view]]) continue;
             float room[GA_MODES][GA_MAX_EMBEDDING];
             ga_walk walk = ga_walk_of(step, false, set->size, room);
             ga_stretch_add(&whole, &walk, set->size);
