@@ -1,6 +1,8 @@
 """What users stored with a release opens whole, and scores as it did."""
 
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -70,8 +72,11 @@ def test_a_finished_embedder_still_names_the_space_of_its_bundle(stored):
     assert space_id(weights) == gaitauth.load_model(stored / "bundle").space_id
 
 
-def test_an_interrupted_embedder_resumes(workspace, stored):
-    folder, steps = stored / "embedder-resumable", []
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_interrupted_embedder_resumes(workspace, stored, tmp_path, version):
+    folder, steps = shutil.copytree(stored / "embedder-resumable", tmp_path / "run"), []
+    if version == 2:  # the same run, as the release of that format saved it
+        shutil.copy(Path(__file__).parent / "checkpoint-2.safetensors", folder / "latest.safetensors")
     recipe = Checkpoint.load(folder / "latest.safetensors").recipe
     resumed = train(recipe, load_split(recipe, None, workspace / "walks"), folder, on_step=steps.append)
     assert [step.number for step in steps] == [59, 60]
