@@ -225,6 +225,6 @@ def cases_for(model: Model) -> Cases:
         (model.tells_carry, _CARRIES | learning.CARRY_CASES),
         (model.tells_running, _RUNNING | session.SNATCH_CASES),
         (model.tells_stairs, _CLARITY | learning.STAIRS_CASES),
-        (model.predecessors, _PREDECESSOR | learning.PREDECESSOR_CASES),
+        (model.predecessors, _PREDECESSOR | learning.PREDECESSOR_CASES | session.PREDECESSOR_CASES),
     ]
     return {name: steps for applies, cases in groups if applies for name, steps in cases.items()}

@@ -9,12 +9,19 @@ import numpy as np
 from gaitauth.runtime import Model, Profile
 from gaitauth.runtime.decision.identification import compare
 from gaitauth.runtime.decision.scoring import Roster
-from gaitauth.runtime.decision.vouching import PROVISIONAL_LIFE, PROVISIONAL_SHARE
+from gaitauth.runtime.decision.vouching import PROVISIONAL_LIFE
 from gaitauth.runtime.envelope import Envelope
 from gaitauth.runtime.fields import pack_text
 from gaitauth.runtime.model.walking import Walking, embed_walking, prototypes_of
 from gaitauth.runtime.profile.formats import Template
-from gaitauth.runtime.profile.prototypes import MAX_WEIGHT, Prototypes, most_prototypes, to_int8, unit
+from gaitauth.runtime.profile.prototypes import (
+    MAX_WEIGHT,
+    Prototypes,
+    most_pending,
+    most_prototypes,
+    to_int8,
+    unit,
+)
 from gaitauth.runtime.signal.windows import Window
 from gaitauth.runtime.terms import CARRIES
 
@@ -98,7 +105,7 @@ def _random(model: Model, count: int) -> Prototypes:
 
 def _ageing(model: Model) -> Prototypes:
     """As many provisional prototypes as there is room for. The last expires with the next lesson."""
-    count = max(most_prototypes(model.embedding_size) // PROVISIONAL_SHARE, 1)
+    count = most_pending(model.embedding_size)
     ages = tuple(range(PROVISIONAL_LIFE - count, PROVISIONAL_LIFE))
     return replace(_random(model, count), ages=ages, walking_ms=100_000 if model.tells_carry else 0)
 

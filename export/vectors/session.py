@@ -140,6 +140,29 @@ CASES: dict[str, list[Step]] = {
         _do("deny"),
         _do("confirm", 133, time_s=130.5, learn=True),
     ],
+    "a session never learns a denied walk that comes late": [
+        *_enrolled(**_FIFO),
+        _do("deny", 130),
+        _do("confirm", 131, learn=True),
+        _do("restart", 132),
+        _push("partner", 101),
+        _do("caught_up", 135, time_s=134),
+    ],
+    "a session never enrols a denied walk": [
+        _do("open", 100),
+        _do("enroll", target_s=600),
+        _push("owner", 101),
+        _push("partner", 200),
+        _do("deny", 225),
+        _do("confirm", 226, learn=True),
+    ],
+    "a session keeps a confirmation that waits among many uses": [
+        *_enrolled(**_HISTORY),
+        _do("deny"),
+        _do("confirm", 101, learn=True),
+        *(_do("report_use", at_s) for at_s in range(102, 297, 3)),
+        _do("caught_up", 300, time_s=300),
+    ],
     **{
         f"a session finds a theft before a {'proof' if learn else 'PIN'}, in {source}": _late_theft(
             options, learn
@@ -182,6 +205,20 @@ SNATCH_CASES: dict[str, list[Step]] = {
         _do("report_use", 110),
         _do("restart", 130),
         _push("run", 112),
+    ]
+}
+
+PREDECESSOR_CASES: dict[str, list[Step]] = {
+    "a session restarts a lesson when its profile moves back": [
+        _do("open", 100),
+        _do("import_profile", profile="moved"),
+        _do("confirm", learn=True),
+        _do("teach", target_s=600),
+        _push("partner", 101, to_s=12),
+        _do("undo"),
+        _push("partner", 120),
+        _do("finish"),
+        _push("partner", 150),
     ]
 }
 

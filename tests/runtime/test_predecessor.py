@@ -8,7 +8,7 @@ import pytest
 
 from gaitauth import Authenticator, Profile, ProfileError, enroll, identify, learn, load_model
 from gaitauth.runtime.profile.formats import Template
-from gaitauth.runtime.profile.prototypes import Prototypes
+from gaitauth.runtime.profile.prototypes import Prototypes, most_pending, most_prototypes
 from tests.streams import FRIEND, OWNER, THIEF, Phone, states
 
 STORED = Path(__file__).parent / "stored"
@@ -97,6 +97,20 @@ def test_lessons_off_the_leg_never_move_it_and_it_stays_small(model):
             lesson(128), Template(model.space_id, lesson(model.embedding_size, np.full(256, 2)))
         )
     assert (profile.space_id, profile.carries) == (OLD.space_id, ("leg", "arm"))
+    assert len(profile.to_bytes(b"k" * 32)) <= 64_000
+
+
+@pytest.mark.parametrize(("older", "newer"), [(128, 128), (128, 256), (256, 256), (40, 512)])
+def test_a_profile_with_every_set_full_stays_under_64_kb(older, newer):
+    def arm(count, size):
+        embeddings = np.random.default_rng(0).standard_normal((2, count, size))
+        return Prototypes.from_groups(embeddings, np.ones(count), np.arange(count), np.full(count, 2), None)
+
+    known, waiting = arm(most_prototypes(older), older), arm(most_pending(older), older)
+    profile = Profile("\U0001f6b6" * 200, "o" * 16, known, provisional=waiting)
+    for _ in range(2):
+        profile = profile.taught(arm(8, older), Template("n" * 16, arm(16, newer)))
+    assert reloaded(profile) == profile
     assert len(profile.to_bytes(b"k" * 32)) <= 64_000
 
 

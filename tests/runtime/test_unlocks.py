@@ -62,6 +62,15 @@ def test_unlocking_a_recovered_phone_does_not_make_the_thief_acceptable(model, p
     assert states(fresh.walk(THIEF, 60)) == ["unknown"]
 
 
+def test_late_samples_from_before_a_proof_do_not_confirm_the_same_walk():
+    phone = ScriptedPhone()
+    phone.thief(16)
+    proved_s = phone.now_s + 16 * HOP_S
+    assert phone.auth.confirm("owner", proved_s, learn=True).provisional_s > 0
+    phone.thief(16)
+    assert phone.auth.confirm("owner", proved_s + 5, learn=True) is None
+
+
 def test_deny_removes_what_is_provisional_for_good(model, phone):
     for walker in (THIEF, OWNER):
         phone.walk(walker, 30)

@@ -11,6 +11,7 @@ from gaitauth import (
     Session,
     enroll,
     identify,
+    learn,
     load_model,
 )
 from tests.runtime.scripted import profile
@@ -111,6 +112,30 @@ def test_a_predecessors_profile_is_taught_in_its_own_space(model):
     now_s = 31.0
     session.push(walk.time_s, walk.acc, walk.gyro)
     assert identify(model, session.profiles, THIEF.walk(15, seed=1)).name == "owner"
+
+
+def test_a_lesson_follows_its_profile_back_to_a_predecessor(model):
+    now_s, walk = 0.0, THIEF.walk(30, start_s=1)
+    older = enroll(load_model("mobile-1"), OWNER.walk(20))
+    session = Session(model, lambda: now_s)
+    session.import_profile(learn(model, older, OWNER.walk(45)))
+    session.confirm(learn=True)
+    session.teach()
+    assert session.profiles[0].space_id == model.space_id
+    session.undo()
+    now_s = 31.0
+    session.push(walk.time_s, walk.acc, walk.gyro)
+    assert session.profiles[0].space_id == older.space_id
+    assert identify(model, session.profiles, THIEF.walk(15, seed=1)).name == "owner"
+
+
+def test_a_denied_walk_is_not_enrolled_by_the_proof_that_clears_the_denial():
+    app = enrolling()
+    app.owner(20)
+    app.wait(4000).thief(36)
+    app.call("deny")
+    status = app.call("confirm", learn=True)
+    assert (status.enrolled, status.progress.walking_s < 30) == (False, True)
 
 
 def test_an_unfinished_enrolment_lets_the_sensors_sleep():

@@ -127,6 +127,27 @@ def test_deny_overrules_a_waiting_or_earlier_confirmation():
     assert app.call("confirm", None, app.now_s - 1, learn=True).state == "rejected"
 
 
+@pytest.mark.parametrize("late", [FIFO, HISTORY])
+@pytest.mark.parametrize("then", [App.settle, App.relaunch])
+def test_a_denied_walk_that_comes_late_is_not_learned_from_the_next_proof(late, then):
+    app = App(**late)
+    app.thief(20)
+    app.wait(2).call("deny")
+    app.wait(2).call("confirm", learn=True)
+    then(app)
+    app.flush()
+    assert (app.call("caught_up").state != "rejected", app.session.profiles[0].lessons) == (True, 0)
+
+
+def test_uses_do_not_push_out_the_proof_that_clears_a_rejection():
+    app = App(**HISTORY)
+    app.call("deny")
+    app.call("confirm", learn=True)
+    for _ in range(70):
+        app.wait(3).session.report_use()
+    assert app.call("caught_up").state == "unknown"
+
+
 def test_uses_take_little_room_while_they_wait():
     app = App(**HISTORY)
     for _ in range(1800):

@@ -87,7 +87,7 @@ class Authenticator:
         """As of the last sample. An acceptance also lapses once the host has given nothing for `lapse_s`."""
         sampled_s = self._stream.last_s
         state = self.state_at(sampled_s) if sampled_s > -math.inf else self._judge.trust.state
-        is_stale = state is State.ACCEPTED and self._since_news.elapsed_s > self._judge.lapse.lapse_s
+        is_stale = state is State.ACCEPTED and self._since_evidence.elapsed_s > self._judge.lapse.lapse_s
         return State.UNKNOWN if is_stale else state
 
     @property
@@ -105,7 +105,8 @@ class Authenticator:
     def push(self, time_s: ArrayLike, acc: ArrayLike, gyro: ArrayLike | None = None) -> list[Decision]:
         """Take (n,) seconds, (n, 3) m/s² and (n, 3) rad/s or None.
 
-        A chunk that raises changes nothing, except that one from another clock ends an acceptance.
+        A chunk that is refused changes nothing, except that one from another clock ends an acceptance. A network
+        that fails ends it too.
         """
         return self._take(self._stream.push, time_s, acc, gyro)
 
@@ -131,7 +132,7 @@ class Authenticator:
             counts = time_s >= sampled_s - judge.lapse.lapse_s and (llr < 0 or source in self._trusted)
             if counts and llr > 0:
                 judge.lapse.claim(person, time_s, sampled_s)
-                self._since_news = Stopwatch()
+                self._since_evidence = Stopwatch()
             judge.add_signal(person, llr if counts else 0.0, max(time_s, sampled_s))
         return judge.decision(time_s, Reason.OTHER_SIGNAL)
 
@@ -157,15 +158,16 @@ class Authenticator:
         else:
             proved_s = sampled_s + self._since_samples.elapsed_s  # a suspended app's last walk is not recent
             now_s = sampled_s if sampled_s > -math.inf else judge.lapse.heard_s
-        learned = None
-        if learn and (windows := judge.walk.vouched(proved_s, sampled_s)):
-            learned = learned_from(self._model, self.profiles[person], windows)
-        if learned:
-            self.replace(learned)
         judge.accept(person)
         judge.lapse.confirm(person, now_s, sampled_s)
-        self._since_news = Stopwatch()
-        return learned
+        self._since_evidence = Stopwatch()
+        if not learn:
+            return None
+        windows = judge.walk.ended_by(proved_s)
+        # Late samples from before this proof are the same walk, so a second proof must not confirm it with them.
+        judge.walk.start_at(now_s if windows else sampled_s)
+        learned = learned_from(self._model, self.profiles[person], windows) if windows else None
+        return learned and self.replace(learned)
 
     def deny(self) -> list[Profile]:
         """The owner says "that was not me": reject, and drop all that is provisional.
@@ -195,7 +197,7 @@ class Authenticator:
         """Accept samples from a restarted clock. The time lost is unknown, so an acceptance lapses."""
         self._judge.restart()
         self._stream = SampleStream(framing=self._model.framing)
-        self._since_news = self._since_samples = Stopwatch()
+        self._since_evidence = self._since_samples = Stopwatch()
 
     def snapshot(self, key: bytes | None = None) -> bytes:
         """A rejection or doubt, for `restore` after a restart. Profiles are saved apart."""
@@ -231,6 +233,10 @@ class Authenticator:
                 self._judge.distrust()
             raise
         if self._stream.last_s > before_s:
-            self._since_news = self._since_samples = Stopwatch()
+            self._since_evidence = self._since_samples = Stopwatch()
             self._judge.lapse.settle(self._stream.chunk_start_s)
-        return [self._judge.decide(window) for window in windows]
+        try:
+            return [self._judge.decide(window) for window in windows]
+        except Exception:  # a host's encoder may raise anything
+            self._judge.distrust()
+            raise

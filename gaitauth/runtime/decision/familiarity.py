@@ -1,6 +1,6 @@
 """Whether the phone is in a carry that some profile knows."""
 
-# A few windows in a backpack can pass for a pocket, so a phone that has left is not back until that is clear.
+# A few windows in a backpack can pass for a pocket, so returning to a known carry takes several windows in a row.
 SURE_PROBABILITY, SURE_WINDOWS = 0.98, 2
 LIKELY_WINDOWS = 12  # for a back pocket, of which the model is seldom sure
 

@@ -116,7 +116,7 @@ def compare(model: Model, roster: Roster, walk: Walking) -> Comparison:
     scores = leniencies = np.full(len(roster.profiles), -np.inf)
     for side, cost in sides:
         llrs = window_llrs(roster, side, penalties + cost)
-        # Steadiness says that a high similarity may be anyone's, not that a low one is lower still.
+        # The steadiness penalty may lower a positive score to 0, but never below it.
         score = np.maximum(pooled(llrs), np.minimum(pooled(window_llrs(roster, side, cost)), 0.0))
         if roster.any_provisional:
             llrs = np.maximum(llrs, window_llrs(roster, side, penalties + cost, provisional=True))
@@ -128,14 +128,10 @@ def compare(model: Model, roster: Roster, walk: Walking) -> Comparison:
     if scoring.steadiness_weight and np.isnan(walk.steadiness).all():
         obstacle = Reason.TOO_SHORT
     elif not can_tell.any():
-        in_known_carry = 2 * known_carry.sum(axis=0).max() >= count
-        obstacle = (
-            Reason.UNFAMILIAR_CARRY
-            if not in_known_carry
-            else Reason.UNFAMILIAR_STAIRS
-            if on_stairs.any()
-            else None
-        )
+        if 2 * known_carry.sum(axis=0).max() < count:
+            obstacle = Reason.UNFAMILIAR_CARRY
+        elif on_stairs.any():
+            obstacle = Reason.UNFAMILIAR_STAIRS
     return Comparison(scores, can_tell & (leniencies < 0), obstacle)
 
 

@@ -18,7 +18,7 @@ from gaitauth.runtime.profile.profile import Profile
 from gaitauth.runtime.signal.windows import Window
 from gaitauth.runtime.terms import CARRIES, Activity, Carry, Reason
 
-LASTING_FAULT_S = 4.0  # so long without a sound window, a fault ends an acceptance
+LASTING_FAULT_S = 4.0  # a fault that leaves no usable window for this long ends an acceptance
 
 
 class Judge:
@@ -127,7 +127,7 @@ class Judge:
             self._sound_s = end_s
         elif reason.is_fault:
             self._sound_s = min(self._sound_s, end_s)
-            # On a clock that stands still, no fault would ever last.
+            # A wrong time scale acts at once, since its stamps cannot measure how long it has lasted.
             if reason is Reason.WRONG_TIME_SCALE or end_s - self._sound_s >= LASTING_FAULT_S:
                 self.distrust()
         if self._saver:
@@ -172,7 +172,7 @@ class Judge:
         if not step.in_known_carry and spares_unfamiliar:
             trust.fade()
             return Reason.UNFAMILIAR_CARRY, None
-        # In an unfamiliar carry, it is not stairs or turns that keep a window from fitting.
+        # Low clarity discounts a mismatch for stairs or turns. In an unfamiliar carry it counts in full.
         clarity = step.context.clarity if step.in_known_carry else 1.0
         to_accept, to_reject = [], []
         for person, fit in enumerate(step.fits):
@@ -200,4 +200,5 @@ class Judge:
         if self.trust.state is not State.REJECTED:
             self.trust.add(to_accept, to_reject)
             self._rejected_for = reason
-            self.trust.lapse(self.lapse.overdue(time_s))  # the preset's bias alone accepts nobody
+            # Undo an acceptance that came from the preset's bias, with no recent window that matched.
+            self.trust.lapse(self.lapse.overdue(time_s))

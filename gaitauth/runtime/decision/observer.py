@@ -1,6 +1,7 @@
 """What one window of a stream shows: the activity, its context, and how well it fits each profile."""
 
 import math
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +44,14 @@ class Step(NamedTuple):
     fits: list[Fit]
 
 
+class _Mirroring(Enum):
+    """When to spend a second inference on the window's mirror image."""
+
+    NEVER = auto()
+    IF_NO_MATCH = auto()
+    IF_DOUBT = auto()  # and not twice in a row in vain, which bounds the cost while someone is accepted
+
+
 class _Viewer:
     """One model's view of a stream: as it is or mirrored, whichever fitted last."""
 
@@ -52,20 +61,17 @@ class _Viewer:
 
     def restart(self) -> None:
         self.tracker = ContextTracker(self.model.framing, self.model.scoring)
-        self.is_mirrored = self._missed = False
+        self.is_mirrored = self._tried_in_vain = False
 
     def encode(self, samples: np.ndarray, is_mirrored: bool) -> Outputs:
         self.inferences += 1
-        return self.model.encoder.encode((mirrored(samples) if is_mirrored else samples)[None])
+        return self.model.encode_batch((mirrored(samples) if is_mirrored else samples)[None])
 
     def activity(self, outputs: Outputs) -> Activity:
-        calibration, running = (
-            self.model.calibration,
-            outputs[RUNNING].item() if RUNNING in outputs else -math.inf,
-        )
-        if outputs[WALKING].item() >= calibration.walking and running < calibration.running:
-            return Activity.WALKING
-        return Activity.RUNNING if running >= calibration.running else Activity.OTHER
+        calibration = self.model.calibration
+        if RUNNING in outputs and outputs[RUNNING].item() >= calibration.running:
+            return Activity.RUNNING
+        return Activity.WALKING if outputs[WALKING].item() >= calibration.walking else Activity.OTHER
 
     def score(
         self,
@@ -74,26 +80,26 @@ class _Viewer:
         has_gyro: bool,
         outputs: Outputs,
         context: Context,
-        sparing: bool | None,
+        mirroring: _Mirroring,
     ) -> tuple[list[float], list[float]]:
-        """Each profile's score and its lenient one, from the better side. With `sparing` None, from this side alone.
-
-        The other side is tried if this one fits nobody. While `sparing`, it is tried only if this one adds doubt,
-        and not twice in a row in vain.
-        """
+        """Each profile's score and its lenient one, from the better of the sides that were tried."""
         scores, lenient = self._score_side(scorer, samples, has_gyro, outputs, context, self.is_mirrored)
-        if sparing is None or self.model.scoring.mirror_penalty is None:
+        if mirroring is _Mirroring.NEVER or self.model.scoring.mirror_penalty is None:
             return scores, lenient
-        fits = max(lenient) >= 0 if sparing else max(scores) >= self.model.calibration.match_llr
-        if fits or (sparing and self._missed):
-            self._missed = False
+        if mirroring is _Mirroring.IF_DOUBT:
+            skips = max(lenient) >= 0 or self._tried_in_vain
+        else:
+            skips = max(scores) >= self.model.calibration.match_llr
+        if skips:
+            self._tried_in_vain = False
             return scores, lenient
-        side = not self.is_mirrored
+        other_side = not self.is_mirrored
         others, other_lenient = self._score_side(
-            scorer, samples, has_gyro, self.encode(samples, side), context, side
+            scorer, samples, has_gyro, self.encode(samples, other_side), context, other_side
         )
-        self._missed = not max(others) > max(max(scores), 0.0)
-        self.is_mirrored = self.is_mirrored if self._missed else side
+        self._tried_in_vain = max(others) <= max(*scores, 0.0)
+        if not self._tried_in_vain:
+            self.is_mirrored = other_side
         return list(map(max, scores, others)), list(map(max, lenient, other_lenient))
 
     def _score_side(
@@ -109,9 +115,9 @@ class _Viewer:
         plain, gyro = (None, outputs[EMBEDDING][0]) if has_gyro else (outputs[EMBEDDING][0], None)
         if has_gyro and not roster.all_gyro:
             plain = self.encode(without_gyro(samples), is_mirrored)[EMBEDDING][0]
-        penalty = scoring.steadiness_penalty(context.steadiness) + is_mirrored * (
-            scoring.mirror_penalty or 0.0
-        )
+        penalty = scoring.steadiness_penalty(context.steadiness)
+        if is_mirrored:
+            penalty += scoring.mirror_penalty or 0.0
         scores = best = roster.llrs(plain, gyro, context.carry, penalty)
         if roster.any_provisional:
             best = np.maximum(scores, roster.llrs(plain, gyro, context.carry, penalty, provisional=True))
@@ -119,6 +125,8 @@ class _Viewer:
 
 
 class Observer:
+    """Runs each window through the newest model, and through every predecessor that has a profile to score."""
+
     def __init__(self, model: Model, profiles: tuple[Profile, ...]) -> None:
         self._model, self._viewers = model, {model: _Viewer(model)}
         self.take(profiles)
@@ -131,7 +139,7 @@ class Observer:
         self.scorers, self.profiles = scorers_for(self._model, profiles), profiles
         self.any_gyro = any(scorer.roster.any_gyro for scorer in self.scorers)
         self._viewers = {scorer.model: _Viewer(scorer.model) for scorer in self.scorers} | self._viewers
-        self._known = {
+        self._known_carries = {
             carry for each in self.scorers for carry in each.roster.knows_carry.nonzero()[0].tolist()
         }
         self._knows_stairs = [profile.knows_stairs for profile in profiles]
@@ -143,7 +151,7 @@ class Observer:
             viewer.restart()
 
     def look(self, end_s: float, samples: np.ndarray, has_gyro: bool, state: State) -> Step | Activity:
-        """A `Step` if the window is walking, also to each predecessor that has a profile to score."""
+        """A `Step` if all those models take the window for walking, and otherwise the activity."""
         if has_gyro and not self.any_gyro:
             samples, has_gyro = without_gyro(samples), False
         own = self._viewers[self._model]
@@ -152,25 +160,27 @@ class Observer:
             return activity
         context = own.tracker.add(end_s, (has_gyro, own.is_mirrored), outputs)
         in_known_carry = context.carry is None or self._familiarity.judge(
-            self._known, context.carry, outputs[CARRY][0].tolist()
+            self._known_carries, context.carry, outputs[CARRY][0].tolist()
         )
-        is_unknown_to_all = context.on_stairs and not any(self._knows_stairs)
-        is_worth_mirroring = state is not State.REJECTED and in_known_carry and not is_unknown_to_all
-        sparing = state is State.ACCEPTED if is_worth_mirroring else None
+        on_unknown_stairs = [context.on_stairs and not knows for knows in self._knows_stairs]
+        if state is State.REJECTED or not in_known_carry or all(on_unknown_stairs):
+            mirroring = _Mirroring.NEVER
+        else:
+            mirroring = _Mirroring.IF_DOUBT if state is State.ACCEPTED else _Mirroring.IF_NO_MATCH
         fits: list[Any] = [None] * len(self.profiles)
         for scorer in self.scorers:
-            viewer, seen, own_context = self._viewers[scorer.model], outputs, context
+            viewer, seen, its_context = self._viewers[scorer.model], outputs, context
             if viewer is not own:
                 seen = viewer.encode(samples, viewer.is_mirrored)
                 if viewer.activity(seen) is not Activity.WALKING:
                     return Activity.OTHER  # its scores were calibrated on what it takes for walking
-                own_context = viewer.tracker.add(end_s, (has_gyro, viewer.is_mirrored), seen)._replace(
-                    carry=context.carry
-                )
-            scores, lenient = viewer.score(scorer, samples, has_gyro, seen, own_context, sparing)
-            can_accept = not (scorer.model.scoring.steadiness_weight and math.isnan(own_context.steadiness))
+                its_context = viewer.tracker.add(end_s, (has_gyro, viewer.is_mirrored), seen)
+                its_context = its_context._replace(carry=context.carry)
+            scores, lenient = viewer.score(scorer, samples, has_gyro, seen, its_context, mirroring)
+            can_accept = not (scorer.model.scoring.steadiness_weight and math.isnan(its_context.steadiness))
             people = scorer.columns if isinstance(scorer.columns, list) else range(len(fits))
             for row, person in enumerate(people):
-                on_unknown_stairs = context.on_stairs and not self._knows_stairs[person]
-                fits[person] = Fit(scorer.model, scores[row], lenient[row], can_accept, on_unknown_stairs)
+                fits[person] = Fit(
+                    scorer.model, scores[row], lenient[row], can_accept, on_unknown_stairs[person]
+                )
         return Step(context, in_known_carry, fits)

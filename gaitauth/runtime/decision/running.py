@@ -7,7 +7,7 @@ SNATCH_S = 10.0
 
 
 class RunningTracker:
-    """A run is running with no break of over SNATCH_S, and a spell of use likewise.
+    """A break of over SNATCH_S ends a run. The same break between reports ends a spell of use.
 
     Attributes:
         windows: How many in a row, up to the latest, looked like running.

@@ -21,7 +21,7 @@ class State(StrEnum):
 
 
 def _bounded(evidence: Evidence, low: float, high: float) -> Evidence:
-    """A NaN is the lowest."""
+    """Clamp, with NaN going to `low`."""
     if isinstance(evidence, np.ndarray):
         return np.fmin(np.fmax(evidence, low), high)
     return min(evidence, high) if evidence > low else low
@@ -33,7 +33,7 @@ def evidence_to_accept(scores: Evidence, preset: Preset, scoring: Scoring) -> Ev
 
 
 def evidence_to_reject(lenient: Evidence, preset: Preset, scoring: Scoring, clarity: Any = 1.0) -> Evidence:
-    """`lenient` are scores with the margins of this test. A strong match may reach the best, though unclear."""
+    """`lenient` are scores plus this test's margins. The upper bound comes after the weight for clarity."""
     worst, best = scoring.evidence_range
     weight = 1 - (1 - scoring.unclear_weight) * (1 - clarity)
     return _bounded(
@@ -77,7 +77,7 @@ class Trust:
         return self.credits.index(max(self.credits)) if self.holder is None else self.holder
 
     def handicap(self, person: int) -> float:
-        """log(profiles) for all but the holder. It comes off every window, since a look-alike fits all of them."""
+        """log(profiles) for all but the holder. It is taken off every window, since a look-alike scores high in all."""
         return 0.0 if person == self.holder else self._crowd
 
     def add(self, to_accept: Sequence[float], to_reject: Sequence[float]) -> None:
@@ -89,7 +89,7 @@ class Trust:
             if holder is not None and person != holder:
                 floor = 0.0  # anyone enrolled may be handed the phone next, so they gather no doubt meanwhile
                 if to_accept[holder] > max(gain, 0.0):
-                    cap = self._accept / 2  # nor does a look-alike catch up while the holder fits better
+                    cap = self._accept / 2  # keeps a look-alike below acceptance while the holder fits better
             credits[person] = min(max(credits[person] + gain, 0.0), cap)
             standings[person] = min(max(standings[person] + to_reject[person], floor), preset.ceiling)
         best = max(credits)

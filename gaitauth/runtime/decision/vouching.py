@@ -14,7 +14,7 @@ from gaitauth.runtime.model.walking import Walking, embed_walking
 from gaitauth.runtime.profile.enrolment import fault_in
 from gaitauth.runtime.profile.formats import Template
 from gaitauth.runtime.profile.profile import Profile
-from gaitauth.runtime.profile.prototypes import PLAIN, Prototypes, most_prototypes, stretch_starts, unit
+from gaitauth.runtime.profile.prototypes import PLAIN, Prototypes, most_pending, stretch_starts, unit
 from gaitauth.runtime.signal.framing import Framing
 from gaitauth.runtime.signal.windows import Window, without_gyro
 
@@ -27,7 +27,6 @@ SHORTEST_SIDE = 4  # windows on each side of a change of walker
 CLEAR, VERY_STEADY = 0.3, 0.8  # the clarity or the steadiness from which a window can show a change of walker
 CONFIRMING_SHARE = 0.5  # of the threshold: the score at which a stretch fits a provisional prototype
 PROVISIONAL_LIFE = 12  # later vouched walks
-PROVISIONAL_SHARE = 8  # a profile has room for one provisional prototype for so many others
 STRETCHES_TO_MOVE = 12  # three walks or more, since a move to a newer model replaces the enrolment
 _TOLERANCE_S = 1e-3
 
@@ -45,23 +44,28 @@ class RecentWalk:
             return
         if self._windows and window.end_s - self._windows[-1].end_s > LONGEST_PAUSE_S:
             self.clear()
-        self._held += self._cost(self._windows[-1], window) if self._windows else self._framing.window
+        self._held += (
+            self._samples_added(self._windows[-1], window) if self._windows else self._framing.window
+        )
         self._windows.append(window)
         while self._held > HELD_SAMPLES:
-            self._held -= self._cost(self._windows.popleft(), self._windows[0])
+            self._held -= self._samples_added(self._windows.popleft(), self._windows[0])
 
     def clear(self) -> None:
         self._windows.clear()
         self._held = 0
 
-    def vouched(self, time_s: float, sampled_s: float) -> list[Window]:
-        """What a proof at `time_s` vouches for. No later proof gets any of these samples."""
-        windows = [each for each in self._windows if each.end_s <= time_s + _TOLERANCE_S]
+    def start_at(self, time_s: float) -> None:
+        """Forget the walk so far, and ignore any samples from before `time_s` that are still to come."""
         self.clear()
-        self._start_s = sampled_s
+        self._start_s = max(self._start_s, time_s)
+
+    def ended_by(self, time_s: float) -> list[Window]:
+        """What a proof at `time_s` vouches for."""
+        windows = [each for each in self._windows if each.end_s <= time_s + _TOLERANCE_S]
         return windows if windows and time_s - windows[-1].end_s <= VOUCH_WITHIN_S else []
 
-    def _cost(self, earlier: Window, window: Window) -> int:
+    def _samples_added(self, earlier: Window, window: Window) -> int:
         is_neighbour = window.end_s - earlier.end_s < 1.5 * self._framing.hop_s
         return self._framing.hop if is_neighbour else self._framing.window
 
@@ -90,8 +94,8 @@ def learned_from(model: Model, profile: Profile, windows: list[Window]) -> Profi
     fitting, unfit, confirmed = _sorted_stretches(scorer, profile, parts)
     newer = None
     if scorer is not model and fitting:
-        twins = [newest[np.isin(newest.end_s, each.end_s)] for each in fitting]
-        newer = Template(model.space_id, _prototypes(twins))
+        in_newest = [newest[np.isin(newest.end_s, each.end_s)] for each in fitting]
+        newer = Template(model.space_id, _prototypes(in_newest))
     taught = profile.taught(_prototypes(fitting) if fitting else None, newer, STRETCHES_TO_MOVE)
     if taught.space_id != profile.space_id:
         return taught
@@ -103,9 +107,10 @@ def _sorted_stretches(
 ) -> tuple[list[Walking], list[Walking], set[int]]:
     """Those that join the profile, those that do not, and the provisional prototypes that were confirmed."""
     waiting, threshold = profile.provisional, model.calibration.match_llr
-    candidates = [waiting.chosen([row]) for row in range(len(waiting))] if waiting else []
-    rivals = (Profile(str(row), profile.space_id, each) for row, each in enumerate(candidates))
-    roster, fitting, unfit, confirmed = Roster(model, (profile, *rivals)), [], [], set()
+    # Each provisional prototype is scored as a profile of its own, in the columns after the real one.
+    singles = [waiting.chosen([row]) for row in range(len(waiting))] if waiting else []
+    candidates = (Profile(str(row), profile.space_id, each) for row, each in enumerate(singles))
+    roster, fitting, unfit, confirmed = Roster(model, (profile, *candidates)), [], [], set()
     for part in parts:
         carry = 0 if part.carries is None else int(part.carries[0])
         llrs = window_llrs(roster, part, steadiness_penalties(model, part))
@@ -125,7 +130,7 @@ def _sorted_stretches(
 
 
 def _provisional(profile: Profile, confirmed: set[int], unfit: list[Walking]) -> Prototypes | None:
-    """The earlier ones that still wait, a walk older, and then one for each carry, on stairs and off, in `unfit`."""
+    """Age the provisional prototypes, drop the expired and confirmed, and add one per carry and terrain in `unfit`."""
     sets = []
     if waiting := profile.provisional:
         aged = replace(waiting, ages=tuple(age + 1 for age in waiting.ages))
@@ -141,8 +146,7 @@ def _provisional(profile: Profile, confirmed: set[int], unfit: list[Walking]) ->
     if not sets:
         return None
     every = reduce(Prototypes.appended, sets)
-    room = max(most_prototypes(every.size) // PROVISIONAL_SHARE, 1)
-    return every.chosen(list(range(len(every)))[-room:])
+    return every.chosen(list(range(len(every)))[-most_pending(every.size) :])
 
 
 def _prototypes(walks: list[Walking]) -> Prototypes:

@@ -87,7 +87,7 @@ class ContextTracker:
         return totals.index(max(totals))
 
     def _clarity(self, end_s: float, view: object, embedding: np.ndarray, stairs: float) -> float:
-        """After a pause, or with NaNs, nothing is taken off, so neither can weaken evidence against a thief."""
+        """A pause or a NaN does not lower it, so neither can weaken the evidence against a thief."""
         previous_s, previous_view, previous = self._previous
         clarity, (erratic, steady) = 1 - stairs, self._scoring.steady_range
         if end_s - previous_s < 1.5 * self._hop_s and view == previous_view:

@@ -1,6 +1,7 @@
 """A loaded bundle: an encoder, with all that is needed to make sense of its embeddings."""
 
 import copy
+import math
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cache, cached_property
@@ -93,8 +94,15 @@ class Model:
         if not len(windows):
             shapes = {EMBEDDING: (0, self.embedding_size), CARRY: (0, len(CARRIES))}
             return {name: np.empty(shapes.get(name, 0), np.float32) for name in self.encoder.outputs}
-        batches = [self.encoder.encode(windows[row : row + _BATCH]) for row in range(0, len(windows), _BATCH)]
+        batches = [self.encode_batch(windows[row : row + _BATCH]) for row in range(0, len(windows), _BATCH)]
         return {name: np.concatenate([batch[name] for batch in batches]) for name in self.encoder.outputs}
+
+    def encode_batch(self, windows: np.ndarray) -> Outputs:
+        """One run of the encoder, on float32 windows whose shape is not checked."""
+        outputs = self.encoder.encode(windows)
+        if not math.isfinite(np.concatenate(list(outputs.values()), axis=None).sum()):
+            raise ModelError("the network gave a number that is not finite: check its weights and its engine")
+        return outputs
 
     def embed(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(n, window, 6) at 50 Hz to (n, size) unit embeddings and the (n,) probability of walking."""
@@ -103,7 +111,7 @@ class Model:
 
     def embed_one(self, samples: np.ndarray) -> tuple[np.ndarray, bool]:
         """One float32 window's embedding, and whether it is walking."""
-        outputs = self.encoder.encode(samples[None])
+        outputs = self.encode_batch(samples[None])
         return outputs[EMBEDDING][0], self.is_walking(outputs).item()
 
     def is_walking(self, outputs: Outputs) -> np.ndarray:

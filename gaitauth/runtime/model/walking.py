@@ -130,7 +130,7 @@ def embed(model: Model, recording: Recording) -> Embeddings:
 
 
 def prototypes_of(walks: list[Walking]) -> Prototypes:
-    # Each walk apart: a short one in the hand must not be taken for a slip in a long one in the pocket.
+    # Summarise each walk apart, or a short one in the hand would be relabelled with a long one's carry.
     first, *others = (
         Prototypes.from_windows(walk.embeddings, walk.has_gyro, walk.carries, walk.walking_s, walk.on_stairs)
         for walk in [walk for walk in walks if len(walk) >= SHORTEST_PART] or [Walking.joined(walks)]

@@ -7,13 +7,12 @@ from gaitauth.runtime.envelope import Envelope
 from gaitauth.runtime.errors import InputError, ProfileError
 from gaitauth.runtime.files import write_atomically
 from gaitauth.runtime.profile.formats import Body, Role, Template
-from gaitauth.runtime.profile.prototypes import Prototypes, most_prototypes
+from gaitauth.runtime.profile.prototypes import Prototypes, most_pending, most_prototypes
 from gaitauth.runtime.terms import CARRIES, Carry
 
 MAX_NAME_LENGTH = 200
-# Only walking on the leg counts towards a move: the older model is made for a pocket, which must not be forgotten.
+# Only walking on the leg counts, since a move drops the older prototypes, which are all from a pocket.
 STRETCHES_TO_MOVE = 4
-MAX_UPGRADE_PROTOTYPES = 12  # keeps a profile with two spaces under 64 kB
 _ENVELOPE = Envelope("profile", b"GAITPROF", version=3)
 
 
@@ -94,7 +93,7 @@ class Profile:
         The profile moves there once that holds `to_move` stretches on the leg.
         """
         known = self.prototypes
-        # The first lesson pins what it finds. Half of the room stays free, to learn in.
+        # At the first lesson, pin the enrolment's prototypes, up to half of the capacity.
         known = replace(known, pinned=known.pinned or min(len(known), most_prototypes(known.size) // 2))
         learned = replace(
             self,
@@ -111,9 +110,8 @@ class Profile:
         if self.upgrade and self.upgrade.space_id == newer.space_id:
             gathered = self.upgrade.prototypes.joined(gathered)
         if gathered.stretches(CARRIES.index(Carry.LEG)) < to_move:
-            return replace(
-                learned, upgrade=Template(newer.space_id, gathered.condensed(MAX_UPGRADE_PROTOTYPES))
-            )
+            gathered = gathered.condensed(most_pending(gathered.size))
+            return replace(learned, upgrade=Template(newer.space_id, gathered))
         return replace(
             learned,
             space_id=newer.space_id,

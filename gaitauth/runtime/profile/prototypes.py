@@ -16,7 +16,7 @@ MAX_PROTOTYPES = 96
 MAX_NUMBERS = 96 * 128
 MAX_PER_LESSON = 32
 MAX_WEIGHT = 64  # caps a prototype's inertia, so that it can follow slow change
-MIN_CARRY_SHARE = 0.25  # of a walk; a rarer carry is taken for a slip of the model's, as on stairs
+MIN_CARRY_SHARE = 0.25  # of a walk; a rarer carry is taken for a misclassification, as happens on stairs
 _COLUMNS = ("weights", "with_gyro", "carries", "on_stairs", "ages")
 
 
@@ -45,6 +45,11 @@ def most_prototypes(size: int) -> int:
     return max(min(MAX_PROTOTYPES, MAX_NUMBERS // size), len(CARRIES))
 
 
+def most_pending(size: int) -> int:
+    """How many may be provisional, and how many may wait in a newer model's space. It keeps a profile under 64 kB."""
+    return max(most_prototypes(size) // 8, 1)
+
+
 @dataclass(frozen=True)
 class Prototypes:
     """
@@ -56,7 +61,7 @@ class Prototypes:
         walking_ms: The walking behind them all. Kept only with `carries`.
         on_stairs: Whether each was walked on stairs. Empty stands for none.
         ages: For provisional ones, how many vouched walks have come since each. Empty stands for none.
-        pinned: So many, from the first, are the enrolment, and are never merged.
+        pinned: The first `pinned` are the enrolment, and are never merged.
     """
 
     data: bytes
@@ -122,7 +127,7 @@ class Prototypes:
         on_stairs: np.ndarray | None = None,
     ) -> "Prototypes":
         """Summarise one walk's (2, windows, size) embeddings in time order. The other arrays are (windows,)."""
-        # These starts are known as the windows come, so a phone need not keep them.
+        # Cut at fixed multiples, so that a phone can sum each stretch as it arrives and keep no windows.
         starts = STRETCH * np.arange(len(stretch_starts(len(has_gyro))))
         made = cls.from_groups(embeddings, has_gyro, starts, carries, on_stairs)
         made = made.condensed(min(MAX_PER_LESSON, most_prototypes(made.size)))

@@ -1,4 +1,4 @@
-"""Takes the time and the samples, and does each thing that waits when they reach it."""
+"""Routes samples, and applies each waiting event and deadline when the samples reach its time."""
 
 import math
 from collections.abc import Callable
@@ -44,10 +44,10 @@ class Driver:
         model: Model,
         timeline: Timeline,
         guard: Guard,
-        authenticator_of: Callable[[Profile], Authenticator],
+        authenticator_of: Callable[[Profile | list[Profile]], Authenticator],
         saves_power: bool,
     ) -> None:
-        self._model, self._authenticator_of, self._saves_power = model, authenticator_of, saves_power
+        self._model, self.authenticator_of, self._saves_power = model, authenticator_of, saves_power
         self.timeline, self.guard = timeline, guard
         self.enrolment: Enrolment | None = None
         self.finished: Progress | None = None  # of the enrolment or lesson that has just ended
@@ -83,13 +83,7 @@ class Driver:
         return needs if may_sleep else replace(needs, wake_on_motion=False)
 
     def enroller(self, name: str, target_s: float) -> Enroller:
-        """A lesson is embedded by the model that scores its profile, which may be a predecessor."""
-        model = (
-            self._model.model_for(self.guard.profiles[self.person(name)])
-            if self.guard.profiles
-            else self._model
-        )
-        return Enroller(model, name, target_s=target_s)
+        return Enroller(self._model_for(name), name, target_s=target_s)
 
     def begin(self, name: str, target_s: float) -> None:
         enroller, now_s = self.enroller(name, target_s), self.tick()
@@ -107,10 +101,17 @@ class Driver:
             guard.auth.replace(self.guard.profiles[self.person(made.name)].taught(made.prototypes))
             guard.counters.lessons += 1
         else:
-            guard.follow(self._authenticator_of(made))
+            guard.follow(self.authenticator_of(made))
         guard.has_learned = True
         guard.counters.walking_s += progress.walking_s
         self.enrolment, self.finished = None, replace(progress, fraction=1.0, reason=Reason.READY)
+
+    def restart_lesson_if_moved(self) -> None:
+        """A vouched walk or an undo can move a profile to another model, where the lesson's embeddings are useless."""
+        if self.enrolment:
+            begun = self.enrolment.enroller
+            if self._model_for(begun.name) is not begun.model:
+                self.enrolment.enroller = self.enroller(begun.name, begun.target_s)
 
     def cancel(self) -> None:
         self.guard.has_changed |= self.enrolment is not None
@@ -126,13 +127,12 @@ class Driver:
         return self.timeline.now_s
 
     def follow_clock(self, before: Now, may_have_rebooted: bool) -> None:
+        """After a sleep, a reboot or a new date, end an acceptance and put what is timed on the new clock."""
         timeline = self.timeline
         if not timeline.has_stepped(before, may_have_rebooted):
             return
-        steady_run_s, wall_run_s = (
-            timeline.now.steady_s - before.steady_s,
-            timeline.now.wall_s - before.wall_s,
-        )
+        steady_run_s = timeline.now.steady_s - before.steady_s
+        wall_run_s = timeline.now.wall_s - before.wall_s
         # If only the date moved, steady stamps stay good, so a thief cannot discard a FIFO that way.
         if timeline.wall_stamps or may_have_rebooted or steady_run_s < 0:
             self.release(math.inf)
@@ -154,14 +154,18 @@ class Driver:
         self.guard.has_changed |= bool(self.guard.agenda) and self.is_active
 
     def release(self, time_s: float) -> None:
+        """Apply the events that wait, up to `time_s`."""
         while self.guard.agenda and self.guard.agenda.next_s <= time_s:
             event = self.guard.apply_next()
+            if event.kind is Kind.DENIAL and self.enrolment:
+                self.enrolment.enroller.reset_clock()  # so that no proof can vouch for the denied walk
             if event.kind is Kind.PROOF and self.enrolment:
+                self.restart_lesson_if_moved()
                 self.enrolment.enroller.vouch(event.time_s)
                 self._finish_if_done()
 
     def advance(self, time_s: float) -> None:
-        """All samples before `time_s` have been taken."""
+        """Apply what is due by `time_s`, given that all samples before it have been taken."""
         guard = self.guard
         if self.enrolment and guard.auth and guard.rejection and not guard.agenda.last_confirmation:
             self.cancel()
@@ -195,20 +199,25 @@ class Driver:
         self.advance(timeline.settled_s)
         return decisions
 
+    def _model_for(self, name: str) -> Model:
+        """A lesson is embedded by the model that scores its profile, which may be a predecessor."""
+        profiles = self.guard.profiles
+        return self._model.model_for(profiles[self.person(name)]) if profiles else self._model
+
     def _read_clock(self) -> None:
         before, self.timeline.now = self.timeline.now, self.timeline.read_clock()
         self.follow_clock(before, may_have_rebooted=False)
 
     def _piece_length(self, sensor: int, times_s: np.ndarray) -> int:
-        """Do what is due before the first of these samples, and count those before the next thing is."""
+        """Apply what is due by the first of these samples, and count those before the next event or deadline."""
         first_s = times_s.item(0)
         if sensor == ACCELEROMETER:
             self.advance(first_s)
             self.woke_s = first_s if self.woke_s is None else self.woke_s
-        turns_s = [self.guard.agenda.next_s]
-        turns_s += [self.enrolment.start_s, self.enrolment.deadline_s] if self.enrolment else []
+        cuts_s = [self.guard.agenda.next_s]
+        cuts_s += [self.enrolment.start_s, self.enrolment.deadline_s] if self.enrolment else []
         return int(
-            np.searchsorted(times_s, min((each for each in turns_s if each > first_s), default=math.inf))
+            np.searchsorted(times_s, min((each for each in cuts_s if each > first_s), default=math.inf))
         )
 
     def _route(self, call: str, times_s: np.ndarray, arrays: list[np.ndarray]) -> list[Decision]:

@@ -74,7 +74,7 @@ class Enroller:
 
     def __init__(self, model: Model, name: str = "owner", *, target_s: float = TARGET_S) -> None:
         check_name(name)
-        self._model, self.name = require_model(model), name
+        self.model, self.name = require_model(model), name
         target_s = MAX_STREAMED_S if target_s == math.inf else finite(target_s, "target_s")
         self.target_s = min(max(MIN_ENROLMENT_S, target_s), MAX_STREAMED_S)
         self._resume(None, 0.0)
@@ -84,9 +84,9 @@ class Enroller:
 
     def reset_clock(self) -> None:
         """Accept samples from a clock that has restarted. The walking so far is kept."""
-        self._stream = SampleStream(framing=self._model.framing)
-        self._tracker = ContextTracker(self._model.framing, self._model.scoring)
-        self._steadiness_tracker, self._steadiness = SteadinessTracker(self._model.framing.window_s), math.nan
+        self._stream = SampleStream(framing=self.model.framing)
+        self._tracker = ContextTracker(self.model.framing, self.model.scoring)
+        self._steadiness_tracker, self._steadiness = SteadinessTracker(self.model.framing.window_s), math.nan
         self._last_walking_s = -math.inf
         self._stream_fault: Reason | None = None
         self.resting_windows = 0  # in a row, up to the latest
@@ -109,7 +109,7 @@ class Enroller:
 
     @property
     def progress(self) -> Progress:
-        framing, walking_s = self._model.framing, self._walking_s
+        framing, walking_s = self.model.framing, self._walking_s
         walking = self._stream.resampled_s < self._last_walking_s + framing.window_s + framing.hop_s
         reason = (
             self._stream_fault or self._implausible or (Reason.TOO_SHORT if walking else Reason.NOT_WALKING)
@@ -145,14 +145,14 @@ class Enroller:
                 f"enrolment needs {MIN_ENROLMENT_S:.0f} s of walking and has {progress.walking_s:.1f} s: "
                 + (progress.reason.advice or "keep walking")
             )
-        return Profile(self.name, self._model.space_id, prototypes)
+        return Profile(self.name, self.model.space_id, prototypes)
 
     def snapshot(self, key: bytes | None = None) -> bytes:
         """The walking that counts, for `restore` after a restart. It is biometric data, and holds no samples."""
         prototypes = self._prototypes() if self._part else self._earlier  # some of it has passed a check
         walking_s = self._walking_s if self._part else self._earlier_s
         tallies = struct.pack("<dIIB", walking_s, self._windows, self._hand_windows, self._holds_two_walkers)
-        profile = Profile(self.name, self._model.space_id, prototypes).to_bytes() if prototypes else b""
+        profile = Profile(self.name, self.model.space_id, prototypes).to_bytes() if prototypes else b""
         return _ENVELOPE.wrap(tallies + pack_text(self._gyro_fault or "") + pack_bytes(profile), key)
 
     def restore(self, data: bytes, key: bytes | None = None) -> None:
@@ -167,7 +167,7 @@ class Enroller:
         except ValueError as error:
             raise ProfileError(f"the enrolment is malformed: {error}") from error
         profile = Profile.from_bytes(stored) if stored else None
-        model = self._model
+        model = self.model
         if profile and (profile.space_id, profile.prototypes.size) != (model.space_id, model.embedding_size):
             raise ProfileError("the enrolment was made with another model")
         self._resume(profile.prototypes if profile else None, walking_s)
@@ -228,7 +228,7 @@ class Enroller:
             self.resting_windows = self.resting_windows + 1 if window.samples is None else 0
             if window.samples is None or self._walking_s >= MAX_STREAMED_S:
                 continue
-            if len(walk := embed_walking(self._model, [window], tracker=self._tracker)):
+            if len(walk := embed_walking(self.model, [window], tracker=self._tracker)):
                 self._add(window, walk)
         return self.progress
 
@@ -247,7 +247,7 @@ class Enroller:
             self._check_stretch()
 
     def _check_stretch(self) -> None:
-        # A faulty sensor's stretches pass now and then, so each that fails also costs one that passes later.
+        # A faulty sensor passes the check now and then, so for each stretch that fails, drop one later one that passes.
         if fault := fault_in(window for window, _, _ in self._unchecked):
             self._implausible, self._probation = fault, min(self._probation + 1, MAX_PROBATION)
         elif self._probation:
@@ -262,12 +262,12 @@ class Enroller:
             self._end_part(counts)
         self._part += stretch
         self._part_s = sum((added_s for _, added_s in stretch), self._part_s)
-        self._part_has_two_walkers = holds_two_walkers(self._model, _as_walk(self._part))
+        self._part_has_two_walkers = holds_two_walkers(self.model, _as_walk(self._part))
 
     def _fits(self, stretch: Walking) -> bool:
         """Whether it is in a known carry, and scores enough against the earlier walking to name its walker."""
         assert self._earlier is not None
-        model = self._model
+        model = self.model
         roster = Roster(model, (Profile(self.name, model.space_id, self._earlier),))
         knows_carry = stretch.carries is None or roster.knows_carry[stretch.carries[-1], 0]
         if not knows_carry or (model.scoring.steadiness_weight and math.isnan(self._steadiness)):

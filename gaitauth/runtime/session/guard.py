@@ -55,11 +55,9 @@ class Guard:
             return State.REJECTED, None, 0.0, self.rejection
         if auth and name and self.may_accept and auth.state_at(now_s) is State.ACCEPTED:
             return State.ACCEPTED, name, trust, reason
-        return (
-            (State.UNKNOWN, None, 0.0, Reason.LAPSED)
-            if name or waiting
-            else (State.UNKNOWN, None, trust, reason)
-        )
+        if name or waiting:
+            return State.UNKNOWN, None, 0.0, Reason.LAPSED
+        return State.UNKNOWN, None, trust, reason
 
     def expect(self, event: Event) -> None:
         """Have `event` wait for the samples."""
@@ -72,11 +70,14 @@ class Guard:
         self.agenda.add(event)
 
     def apply_next(self) -> Event:
-        """The samples have reached the first event that waits."""
+        """Apply the first waiting event, which the samples have now reached."""
         event, auth = self.agenda.pop(0), self.auth
         if event.kind is Kind.USE:
             if auth:
                 auth.report_use(event.time_s)
+            return event
+        if event.kind is Kind.DENIAL:
+            self.has_learned |= bool(auth and auth.deny())
             return event
         self.has_changed |= bool(auth or self.rejection)
         self.rejection, self._last_said = None, (None, 0.0, None)
@@ -90,10 +91,8 @@ class Guard:
         return event
 
     def hear(self, decision: Decision, now_s: float) -> None:
-        self._last_said, waiting = (
-            (decision.name, decision.trust, decision.reason),
-            self.agenda.last_confirmation,
-        )
+        self._last_said = decision.name, decision.trust, decision.reason
+        waiting = self.agenda.last_confirmation
         if decision.state is State.REJECTED and not self.rejection:
             if waiting and waiting.time_s > decision.time_s:
                 self.missed_rejection = decision.reason
@@ -109,7 +108,7 @@ class Guard:
             self.proof = None
 
     def lock_out(self, now_s: float) -> None:
-        """Reject for want of a trustworthy past."""
+        """Reject because the stored state or the date cannot be trusted, and so may hide a theft."""
         self.note_rejection(Reason.REJECTED_EARLIER, now_s)
         self.follow(self.auth)
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 
@@ -13,24 +12,23 @@ from gaitauth.runtime.decision.authenticator import LAPSE_S, Authenticator
 from gaitauth.runtime.decision.decision import Decision
 from gaitauth.runtime.decision.policy import Policy
 from gaitauth.runtime.decision.trust import State
-from gaitauth.runtime.errors import InputError, ProfileError
+from gaitauth.runtime.errors import InputError
 from gaitauth.runtime.model.calibration import Preset
 from gaitauth.runtime.model.model import Model, require_model
 from gaitauth.runtime.profile.profile import Profile
 from gaitauth.runtime.profile.prototypes import Prototypes
-from gaitauth.runtime.session.agenda import Agenda, Event, Kind
-from gaitauth.runtime.session.driver import Driver, Enrolment
+from gaitauth.runtime.session.agenda import Event, Kind
+from gaitauth.runtime.session.driver import Driver
 from gaitauth.runtime.session.enroller import TARGET_S
 from gaitauth.runtime.session.guard import Guard
-from gaitauth.runtime.session.status import Counters, Problem, Status
-from gaitauth.runtime.session.stored import Stored, StoredEnrolment
+from gaitauth.runtime.session.persistence import Persistence
+from gaitauth.runtime.session.status import Counters, Status
 from gaitauth.runtime.session.timeline import ACCELEROMETER, GYROSCOPE, Clock, Timeline
 from gaitauth.runtime.terms import Activity, Reason
 
 LESSON_S = 20.0
 PROOF_LASTS_S = 60.0  # for `teach`
 STALE_S = 10.0  # a confirmation that the samples have passed by this much is ignored
-SAVE_WALKING_S, SAVE_ENROLMENT_S = 60.0, 5.0  # how much of each makes the state due
 
 
 class Session:
@@ -54,7 +52,7 @@ class Session:
         self,
         model: Model,
         clock: Clock,
-        profiles: Iterable[Profile | bytes] = (),
+        profiles: Iterable[Profile | bytes] | None = None,
         state: bytes | None = None,
         *,
         key: bytes | None = None,
@@ -81,8 +79,8 @@ class Session:
         self._authenticator_of(Profile("nobody", model.space_id, nobody))
         self._timeline = Timeline(clock, max_delay_s, wall_stamps)
         self.erase()
-        given = [profiles] if isinstance(profiles, Profile | bytes) else profiles
-        self._load([each for each in given if each], state or b"", key)
+        given = [profiles] if isinstance(profiles, Profile | bytes) else profiles or ()
+        self._persistence.load([each for each in given if each], state or b"", key)
 
     @property
     def status(self) -> Status:
@@ -105,7 +103,7 @@ class Session:
             self._driver.needs(),
             self._timeline.sampled_s,
             len(guard.agenda),
-            self._is_state_due(),
+            self._persistence.is_state_due,
             guard.has_learned,
         )
 
@@ -174,10 +172,13 @@ class Session:
             self._driver.schedule(Event(time_s, Kind.USE))
 
     def deny(self) -> None:
-        """The owner says "that was not me". It also drops waiting confirmations, and a lesson under way."""
+        """The owner says "that was not me". It drops waiting confirmations and a lesson under way, and no later
+        proof vouches for the walk before it.
+        """
         now_s, guard = self._driver.tick(), self._driver.guard
         guard.has_learned |= bool(guard.auth and guard.auth.deny())
         guard.note_rejection(Reason.DENIED, now_s)
+        guard.agenda.add(Event(now_s, Kind.DENIAL))
         self._driver.advance(self._timeline.settled_s)
 
     def enroll(self, name: str = "owner", target_s: float = TARGET_S) -> None:
@@ -210,6 +211,7 @@ class Session:
         auth = self._enrolled()
         auth.undo(auth.profiles[self._driver.person(name)].name)
         self._driver.guard.has_learned = True
+        self._driver.restart_lesson_if_moved()
 
     def import_profile(self, profile: Profile, *others: Profile) -> None:
         """Follow these in place of an enrolment, or of the profiles so far. It clears no rejection."""
@@ -227,89 +229,15 @@ class Session:
         """Forget everything, a rejection too, so ask for a strong proof first. Delete what is stored as well."""
         guard = Guard(self._lapse_s, self._timeline.now_s)
         self._driver = Driver(self._model, self._timeline, guard, self._authenticator_of, self._saves_power)
-        self._saved = self._measures()
+        self._persistence = Persistence(self._driver)
 
     def state_bytes(self, key: bytes | None = None) -> bytes:
         """What to store beside the profiles. If storing fails, delete the old state: it may hide a rejection."""
-        guard, timeline, enrolment = self._driver.guard, self._timeline, None
-        if self._driver.enrolment:
-            enroller = self._driver.enrolment.enroller
-            times_s = self._driver.enrolment.start_s, self._driver.enrolment.deadline_s, enroller.target_s
-            enrolment = StoredEnrolment(*times_s, enroller.name, enroller.snapshot())
-        return Stored(
-            timeline.now,
-            timeline.sampled_s,
-            (timeline.tracks[ACCELEROMETER].offset_s, timeline.tracks[GYROSCOPE].offset_s),
-            guard.rejected_s if guard.rejection else None,
-            guard.missed_rejection,
-            guard.counters,
-            guard.agenda,
-            guard.auth.snapshot() if guard.auth else b"",
-            enrolment,
-        ).to_bytes(key)
+        return self._persistence.state_bytes(key)
 
     def saved(self) -> None:
         """The host has stored all that was due."""
-        if self._is_state_due():
-            self._saved = self._measures()
-        self._driver.guard.has_changed = self._driver.guard.has_learned = False
-
-    def _measures(self) -> tuple[float, float, float]:
-        """The doubt, the walking and the enrolment's progress, which change too often to save each step."""
-        return self._driver.guard.doubt, self._driver.guard.counters.walking_s, self._driver.enrolled_s
-
-    def _is_state_due(self) -> bool:
-        (doubt, walking_s, enrolled_s), (old_doubt, old_walking_s, old_enrolled_s) = (
-            self._measures(),
-            self._saved,
-        )
-        return (
-            self._driver.guard.has_changed
-            or self._driver.guard.has_learned
-            or doubt > old_doubt
-            or doubt == 0 < old_doubt
-            or walking_s >= old_walking_s + SAVE_WALKING_S
-            or enrolled_s >= old_enrolled_s + SAVE_ENROLMENT_S
-        )
-
-    def _load(self, profiles: list[Profile | bytes], state: bytes, key: bytes | None) -> None:
-        guard, stored, snapshot = self._driver.guard, None, state
-        with suppress(ProfileError, InputError):
-            read = [each if isinstance(each, Profile) else Profile.from_bytes(each, key) for each in profiles]
-            guard.auth = self._authenticator_of(read)
-        with suppress(ProfileError):
-            stored = Stored.from_bytes(state, key)
-            snapshot, key = stored.snapshot, None
-            self._take_up(stored)
-        if guard.auth:
-            try:
-                guard.auth.restore(snapshot, key)
-                guard.rejection = (
-                    Reason.REJECTED_EARLIER if guard.auth.state is State.REJECTED else guard.rejection
-                )
-                guard.follow(guard.auth)
-            except ProfileError:
-                self._driver.lock_out(Problem.STATE_LOST)
-        elif profiles or snapshot:
-            self._driver.lock_out(Problem.PROFILE_LOST)
-        self._saved = self._measures()
-        if stored:
-            self._driver.follow_clock(stored.now, may_have_rebooted=True)
-        # Store this boot's clock. But a profile that could not be read may open next time, so keep its state.
-        guard.has_changed = self._driver.is_active
-
-    def _take_up(self, stored: Stored) -> None:
-        guard, saved, names = self._driver.guard, stored.enrolment, [each.name for each in self.profiles]
-        self._timeline.resume(stored.sampled_s, stored.offsets_s)
-        guard.counters, guard.missed_rejection = stored.counters, stored.missed_rejection
-        guard.agenda = Agenda(each for each in stored.agenda if each.person < max(len(names), 1))
-        if stored.rejected_s is not None:
-            guard.rejection, guard.rejected_s = Reason.REJECTED_EARLIER, stored.rejected_s
-        if saved and bool(stored.snapshot) == bool(names):  # a lesson needs its profile
-            with suppress(ProfileError, InputError):
-                enroller = self._driver.enroller(saved.name, saved.target_s)
-                enroller.restore(saved.snapshot)
-                self._driver.enrolment = Enrolment(enroller, saved.start_s, saved.deadline_s)
+        self._persistence.mark_saved()
 
     def _time_of(self, time_s: float | None) -> float:
         now_s = self._driver.tick()

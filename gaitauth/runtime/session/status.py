@@ -43,7 +43,7 @@ class Status:
         enrolling: An enrolment is under way, or if `enrolled`, a lesson.
         progress: Of that, or of the one that has just finished.
         sampled_s: Only later samples count, so fetch history from here.
-        waiting: How many confirmations and uses the samples have not reached.
+        waiting: How many confirmations, uses and denials the samples have not reached.
         state_due, profiles_due: Store `state_bytes()`, then `profiles`, and call `saved()`.
     """
 

@@ -15,9 +15,9 @@ from gaitauth.runtime.terms import Reason
 ACCELEROMETER, GYROSCOPE = 0, 1
 MAX_LEAD_S = 0.25
 BATCHING_S = 3.0  # how late any host's samples may be
-BURST_S = 0.5
-STEADY_S, PATIENCE_S = 1.0, 2.0  # a lag that stays within the first for the second is another clock's
-REFUSED_S = 5.0  # of nothing but unusable samples is a fault
+BURST_S = 0.5  # batches that come within this time are one flush of a FIFO
+STEADY_S, PATIENCE_S = 1.0, 2.0  # a lag that varies by under STEADY_S for PATIENCE_S shows another clock
+REFUSED_S = 5.0  # this long with only unusable samples is a fault
 CLOCK_STEP_S = 2.0  # between the host's two clocks; more is a sleep, a reboot or a new date
 DATE_STEP_S = 30.0  # the same under `wall_stamps`, which must allow for days of drift
 

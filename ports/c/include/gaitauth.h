@@ -51,7 +51,7 @@ typedef enum gaitauth_status {
     GAITAUTH_ALREADY_ENROLLED,
     GAITAUTH_NEEDS_PROOF,
     GAITAUTH_NO_NETWORK,    /* the model needs gaitauth_model_use_encoder */
-    GAITAUTH_NETWORK_FAILED /* the host's encoder returned false */
+    GAITAUTH_NETWORK_FAILED /* the host's encoder returned false, or a NaN */
 } gaitauth_status;
 
 /* The cause and, where there is one, the cure. Never NULL. */
@@ -204,8 +204,9 @@ typedef struct gaitauth_outputs {
 /* Runs the bundle's model.onnx on one `window` of (window, 6) readings, and writes embedding_size numbers and
  * the outputs. It must not call this library.
  *
- * If it returns false, the call that needed it returns GAITAUTH_NETWORK_FAILED. A stream still takes all its
- * samples, but that window gives no decision, and an acceptance ends.
+ * If it returns false or gives a number that is not finite, the call that needed it returns
+ * GAITAUTH_NETWORK_FAILED. A stream still takes all its samples, but that window gives no decision, and an
+ * acceptance ends.
  *
  * An engine that is asynchronous can be used by repeating the call, since a handle's whole state is in its
  * memory: copy that memory, note the windows that are asked for, copy it back, and answer them the next time.
@@ -555,7 +556,7 @@ typedef struct gaitauth_session_status {
     gaitauth_progress progress; /* of that, or of the one that has just finished; otherwise zeros */
     gaitauth_needs needs;       /* while enrolled or enrolling */
     double sampled_s;           /* only later samples count, so fetch history from here */
-    size_t waiting;             /* confirms and uses that the samples have not reached */
+    size_t waiting;             /* confirms, uses and denials that the samples have not reached */
     bool state_due;             /* store gaitauth_session_state, */
     bool profiles_due;          /* then each gaitauth_session_profile, and call gaitauth_session_saved */
 } gaitauth_session_status;
@@ -612,7 +613,8 @@ gaitauth_status gaitauth_session_confirm(gaitauth_session *session, gaitauth_now
 gaitauth_status gaitauth_session_report_use(gaitauth_session *session, gaitauth_now now,
                                             const double *time_s);
 
-/* The owner says "that was not me". It also drops waiting confirms, and a lesson under way. */
+/* The owner says "that was not me". It drops waiting confirms and a lesson under way, and no later proof
+ * vouches for the walk before it. */
 gaitauth_status gaitauth_session_deny(gaitauth_session *session, gaitauth_now now);
 
 /* Makes a profile of `name` (NULL: "owner") from the walking after now, and then follows it. It gives up

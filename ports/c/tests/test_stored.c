@@ -1,9 +1,11 @@
 /* test_stored REPOSITORY: what earlier releases wrote opens whole, and a network can be the host's. */
+#include <math.h>
 #include <string.h>
 
 #include "files.h"
 
 #define RELEASED "tests/compatibility/releases/0.1.0/stored/"
+#define RUNTIME "tests/runtime/stored/"
 
 static const char *repository;
 static uint8_t memory[1 << 19], written[1 << 16];
@@ -32,6 +34,12 @@ static gaitauth_authenticator *open_authenticator(const gaitauth_model *model, g
 static bool failing(void *context, const float *window, float *embedding, gaitauth_outputs *outputs) {
     (void)context, (void)window, (void)embedding, (void)outputs;
     return false;
+}
+
+static bool giving_nan(void *context, const float *window, float *embedding, gaitauth_outputs *outputs) {
+    (void)context, (void)window;
+    embedding[0] = NAN, outputs->walking = 1;
+    return true;
 }
 
 static void count_decision(void *count, const gaitauth_decision *decision) {
@@ -79,6 +87,42 @@ static void check_a_profile_and_a_snapshot_of_format_1(void) {
     CHECK(gaitauth_latest(auth).state == GAITAUTH_UNKNOWN);
 }
 
+static void check_a_profile_and_a_snapshot_of_format_2(void) {
+    static uint8_t room[1 << 14];
+    gaitauth_model *model = open_pack(room, "models/mobile-2/model.pack");
+    gaitauth_authenticator *auth = open_authenticator(model, stored(RUNTIME "profile-2.gait"));
+    CHECK(!gaitauth_restore(auth, stored(RUNTIME "snapshot-2.bin")) && gaitauth_doubt(auth) > 3);
+    CHECK(!gaitauth_undo(auth, "owner"));
+}
+
+static gaitauth_session *open_session(const gaitauth_model *model, gaitauth_stored kept, gaitauth_now now) {
+    gaitauth_session *session;
+    gaitauth_session_options options = {.max_delay_s = 60};
+    CHECK(!gaitauth_session_open(memory, sizeof memory, model, &kept, &options, now, &session));
+    return session;
+}
+
+static void check_what_a_session_stored(void) {
+    static uint8_t room[1 << 14];
+    gaitauth_model *model = open_pack(room, "models/mobile-2/model.pack");
+    gaitauth_bytes profile = stored(RUNTIME "profile-3.gait");
+    gaitauth_profile_info info;
+    CHECK(!gaitauth_profile_describe(model, profile, &info) && info.lessons == 2 && info.provisional_s > 15);
+
+    gaitauth_now now = {200, 1.8e9 + 200};
+    gaitauth_session *session = open_session(
+        model,
+        (gaitauth_stored){.profiles = &profile, .profile_count = 1, .state = stored(RUNTIME "session-1.bin")},
+        now);
+    gaitauth_session_status status = gaitauth_session_status_at(session, now);
+    CHECK(!status.problem && status.state == GAITAUTH_REJECTED && status.waiting == 1);
+    CHECK(gaitauth_session_counters(session).lessons == 2);
+
+    session = open_session(model, (gaitauth_stored){.state = stored(RUNTIME "session-1-enrolling.bin")}, now);
+    status = gaitauth_session_status_at(session, now);
+    CHECK(!status.problem && status.enrolling && status.progress.walking_s > 20);
+}
+
 static gaitauth_status open_bundle(gaitauth_bundle bundle, gaitauth_model **model) {
     static uint8_t room[1 << 14];
     return gaitauth_model_open_bundle(room, sizeof room, &bundle, model);
@@ -107,10 +151,10 @@ static void check_a_bundle_without_a_pack(void) {
                                       &(gaitauth_authenticator *){0}) == GAITAUTH_NO_NETWORK);
 }
 
-static void check_a_failing_network_accepts_nobody(void) {
+static void check_a_failing_network_accepts_nobody(gaitauth_encoder encoder) {
     static uint8_t room[1 << 14];
     gaitauth_model *model = open_pack(room, "models/mobile-1/model.pack");
-    gaitauth_model_use_encoder(model, failing, NULL);
+    gaitauth_model_use_encoder(model, encoder, NULL);
     gaitauth_bytes profile = stored(RELEASED "owner.gait");
     gaitauth_samples walk = read_walk();
     gaitauth_authenticator *auth = open_authenticator(model, profile);
@@ -131,5 +175,8 @@ int main(int count, char **arguments) {
     check_a_pack_of_format_1();
     check_a_profile_and_a_snapshot_of_format_1();
     check_a_bundle_without_a_pack();
-    check_a_failing_network_accepts_nobody();
+    check_a_profile_and_a_snapshot_of_format_2();
+    check_what_a_session_stored();
+    check_a_failing_network_accepts_nobody(failing);
+    check_a_failing_network_accepts_nobody(giving_nan);
 }

@@ -214,13 +214,14 @@ double gaitauth_doubt(const gaitauth_authenticator *auth) {
     return doubt;
 }
 
-/* No later proof gets any of the samples so far. */
 static gaitauth_status vouch(gaitauth_authenticator *auth, size_t person, double proved_s, bool *learned) {
+    size_t windows = ga_vouched_windows(auth->walk, proved_s);
     gaitauth_status status =
-        ga_learn_from(&auth->voucher, auth->model, auth->walk, ga_vouched_windows(auth->walk, proved_s),
-                      &auth->profiles[person], learned);
+        ga_learn_from(&auth->voucher, auth->model, auth->walk, windows, &auth->profiles[person], learned);
     ga_recent_walk_clear(auth->walk);
-    auth->walk->start_s = auth->stream->last_s;
+    /* Late samples from before this proof are the same walk, so a second proof must not confirm it with them.
+     */
+    auth->walk->start_s = ga_max(auth->stream->last_s, windows ? proved_s : auth->walk->start_s);
     if (*learned) ga_roster_take(&auth->roster, auth->profiles);
     return status;
 }

@@ -1,7 +1,7 @@
 /* A stream's windows, and other signals' evidence, to decisions. */
 #include "authenticator.h"
 
-#define LASTING_FAULT_S 4.0 /* so long without a sound window, a fault ends an acceptance */
+#define LASTING_FAULT_S 4.0 /* a fault that leaves no usable window for this long ends an acceptance */
 
 static bool is_fault(gaitauth_reason reason) {
     return gaitauth_reason_advice(reason) != NULL;
@@ -33,7 +33,8 @@ static void add_evidence(gaitauth_authenticator *auth, double time_s, gaitauth_r
     if (auth->trust.state == GAITAUTH_REJECTED) return;
     ga_trust_add(&auth->trust);
     auth->rejected_for = reason;
-    lapse_overdue(auth, time_s); /* the preset's bias alone accepts nobody */
+    /* Undo an acceptance that came from the preset's bias, with no recent window that matched. */
+    lapse_overdue(auth, time_s);
 }
 
 void ga_add_signal(gaitauth_authenticator *auth, size_t person, double llr, double now_s) {
@@ -55,7 +56,7 @@ static gaitauth_reason on_no_samples(gaitauth_authenticator *auth, double end_s,
         auth->sound_s = end_s;
     } else if (is_fault(reason)) {
         auth->sound_s = ga_min(auth->sound_s, end_s);
-        /* On a clock that stands still, no fault would ever last. */
+        /* A wrong time scale acts at once, since its stamps cannot measure how long it has lasted. */
         if (reason == GAITAUTH_REASON_WRONG_TIME_SCALE || end_s - auth->sound_s >= LASTING_FAULT_S)
             ga_distrust(auth);
     }
@@ -83,9 +84,9 @@ static void weigh_for(gaitauth_authenticator *auth, size_t person, double end_s)
     const ga_scoring *scoring = &member->scorer.model->scoring;
     const gaitauth_preset *preset = ga_preset_for(auth, member->scorer.model);
     ga_tests *tests = &auth->trust.each[person];
-    /* It comes off every window, since a look-alike fits all of them. */
+    /* Subtract log(profiles) from every window, since a look-alike scores high in all of them. */
     double handicap = person == auth->trust.holder ? 0 : scoring->crowd_weight * auth->trust.crowd;
-    /* In an unfamiliar carry, it is not stairs or turns that keep a window from fitting. */
+    /* Low clarity discounts a mismatch for stairs or turns. In an unfamiliar carry it counts in full. */
     double clarity = auth->roster.in_known_carry ? auth->roster.context.clarity : 1;
     tests->to_accept = ga_evidence_to_accept(member->score - handicap, preset, scoring);
     tests->to_reject = ga_evidence_to_reject(member->lenient - handicap, preset, scoring, clarity);

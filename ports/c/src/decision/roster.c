@@ -1,8 +1,8 @@
 #include "roster.h"
 
-/* When the other side of the mirror is tried: never; if this one fits nobody; or, to spare inferences, only
- * if this one adds doubt, and not twice in a row in vain. */
-typedef enum { NEVER, FREELY, SPARINGLY } mirroring;
+/* When to spend a second inference on the window's mirror image. IF_DOUBT also never tries twice in a row in
+ * vain, which bounds the cost while someone is accepted. */
+typedef enum { NEVER, IF_NO_MATCH, IF_DOUBT } mirroring;
 
 ga_roster ga_roster_in(ga_arena *arena, const ga_observer *first, size_t people) {
     const gaitauth_model *model = first->model;
@@ -32,7 +32,7 @@ void ga_roster_restart(ga_roster *roster) {
     roster->familiarity = (ga_familiarity){0};
     for (size_t i = 0; i < roster->viewer_count; i++) {
         ga_observer_restart(&roster->viewers[i].observer);
-        roster->viewers[i].missed = false;
+        roster->viewers[i].tried_in_vain = false;
     }
 }
 
@@ -78,11 +78,13 @@ static void score(const ga_roster *roster, ga_viewer *viewer, const ga_window *w
     }
     ga_fit best = score_side(roster, model, walk, observer->is_mirrored);
     if (when == NEVER || !model->scoring.mirrors) return;
-    bool skips = when == SPARINGLY ? best.lenient >= 0 || viewer->missed : best.score >= model->match_llr;
-    viewer->missed = false;
+    bool skips =
+        when == IF_DOUBT ? best.lenient >= 0 || viewer->tried_in_vain : best.score >= model->match_llr;
+    viewer->tried_in_vain = false;
     if (skips || !ga_observer_look_in_mirror(observer, window, walk)) return;
-    viewer->missed = !(score_side(roster, model, walk, !observer->is_mirrored).score > ga_max(best.score, 0));
-    if (!viewer->missed) observer->is_mirrored = !observer->is_mirrored;
+    viewer->tried_in_vain =
+        !(score_side(roster, model, walk, !observer->is_mirrored).score > ga_max(best.score, 0));
+    if (!viewer->tried_in_vain) observer->is_mirrored = !observer->is_mirrored;
 }
 
 static mirroring note_familiarity(ga_roster *roster, const ga_walk *walk, gaitauth_state state) {
@@ -96,7 +98,7 @@ static mirroring note_familiarity(ga_roster *roster, const ga_walk *walk, gaitau
     roster->in_known_carry = !roster->viewers->observer.model->tells_carry ||
                              ga_judge_familiarity(&roster->familiarity, known, walk);
     if (state == GAITAUTH_REJECTED || !roster->in_known_carry || all_on_unknown_stairs) return NEVER;
-    return state == GAITAUTH_ACCEPTED ? SPARINGLY : FREELY;
+    return state == GAITAUTH_ACCEPTED ? IF_DOUBT : IF_NO_MATCH;
 }
 
 gaitauth_activity ga_roster_look(ga_roster *roster, const ga_window *window, gaitauth_state state) {

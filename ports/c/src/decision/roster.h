@@ -16,7 +16,7 @@ typedef struct {
 /* One model's view of the stream: as it is or mirrored, whichever fitted last. */
 typedef struct {
     ga_observer observer;
-    bool missed; /* whether the other side was tried in vain for the last window */
+    bool tried_in_vain; /* whether the other side was tried in vain for the last window */
 } ga_viewer;
 
 typedef struct {

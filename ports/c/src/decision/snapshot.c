@@ -23,8 +23,7 @@ gaitauth_status gaitauth_snapshot(const gaitauth_authenticator *auth, gaitauth_b
     return ga_envelope_end(snapshot);
 }
 
-/* It waits in the place of the evidence, which is free between windows, until the whole file has been read.
- */
+/* Keeps a standing in `to_reject`, which is unused between windows, until the whole file has been read. */
 static void note_standing(gaitauth_authenticator *auth, ga_reader *fields, gaitauth_bytes name,
                           double standing) {
     size_t person = name.data ? ga_find_person(auth, name) : GA_NOBODY;

@@ -7,7 +7,7 @@ double ga_evidence_to_accept(double score, const gaitauth_preset *preset, const 
     return ga_clamp(evidence, -scoring->most_credit_lost, scoring->best_evidence);
 }
 
-/* A strong match may reach the best, though unclear. */
+/* The upper bound comes after the weight for clarity. */
 double ga_evidence_to_reject(double lenient, const gaitauth_preset *preset, const ga_scoring *scoring,
                              double clarity) {
     double weight = 1 - (1 - scoring->unclear_weight) * (1 - clarity);

@@ -3,11 +3,9 @@
 #include "../profile/plausibility.h"
 #include "../profile/walkers.h"
 
-#define CLEAR 0.3       /* the least clarity at which a window can show a change of walker */
-#define VERY_STEADY 0.8 /* or the least steadiness */
-#define CONFIRMING_SHARE                                                                                     \
-    0.5 /* of the threshold: the score at which a stretch fits a provisional prototype                       \
-         */
+#define CLEAR 0.3            /* the least clarity at which a window can show a change of walker */
+#define VERY_STEADY 0.8      /* or the least steadiness */
+#define CONFIRMING_SHARE 0.5 /* of the threshold, for a stretch to fit a provisional prototype */
 
 enum {
     FEWEST_WINDOWS = 5,     /* in one carry, to be learned */
@@ -41,7 +39,7 @@ static drafts *drafts_in(ga_arena *arena, const gaitauth_model *model) {
     drafts *placed = GA_TAKE(arena, drafts, 1), counted, *made = placed ? placed : &counted;
     for (int view = OWN; view <= NEWEST; view++)
         made->fitting[view] = ga_prototypes_in(arena, size, MOST_STRETCHES);
-    made->provisional = ga_prototypes_in(arena, size, GA_MAX_PROVISIONAL + MOST_STRETCHES);
+    made->provisional = ga_prototypes_in(arena, size, GA_MAX_PENDING + MOST_STRETCHES);
     made->sums = GA_TAKE(arena, float, GA_MODES *size);
     return placed;
 }
@@ -186,16 +184,18 @@ static bool fits(lesson *self, const ga_profile *profile, ga_steps stretch) {
     size_t nearest = 0;
     for (size_t i = 0; i < profile->provisional.count; i++) {
         ga_prototypes single = ga_single_prototype(&profile->provisional, i);
-        scorer = ga_scorer_of_set(model, &single);
-        double score = score_of(&scorer, stretch);
+        ga_scorer candidate = ga_scorer_of_set(model, &single);
+        double score = score_of(&candidate, stretch);
         if (score > best) best = score, nearest = i;
     }
     bool confirms = best > own && best >= CONFIRMING_SHARE * model->match_llr;
     bool is_measured = model->scoring.steadiness_weight == 0 || ga_finite(ga_mean_steadiness(stretch));
     if (!is_measured || !(confirms || own >= model->match_llr)) return false;
-    ga_prototypes single =
-        best > own ? ga_single_prototype(&profile->provisional, nearest) : profile->current;
-    scorer = best > own ? ga_scorer_of_set(model, &single) : ga_scorer_of(model, profile);
+    ga_prototypes single;
+    if (best > own) {
+        single = ga_single_prototype(&profile->provisional, nearest);
+        scorer = ga_scorer_of_set(model, &single);
+    }
     if (!leave_out_unfit(self, &scorer, stretch)) return false;
     self->confirmed[nearest] |= confirms;
     return true;
@@ -227,7 +227,8 @@ static int kind_of(ga_steps stretch) {
     return 2 * stretch.first->context.carry + (2 * on_stairs > stretch.count);
 }
 
-/* The earlier ones that still wait, a walk older, and then one for each kind of stretch that does not fit. */
+/* Ages the provisional prototypes, drops the expired and confirmed, and adds one per kind of unfit stretch.
+ */
 static void draft_provisional(const lesson *self, const ga_prototypes *waiting, float *sums,
                               ga_prototypes *draft) {
     bool kept[GA_MAX_PROTOTYPES];
@@ -245,7 +246,7 @@ static void draft_provisional(const lesson *self, const ga_prototypes *waiting, 
         summarise(self, OWN, alike, sums, draft);
         done |= alike;
     }
-    for (size_t i = 0; i < draft->count; i++) kept[i] = draft->count - i <= ga_most_provisional(draft->size);
+    for (size_t i = 0; i < draft->count; i++) kept[i] = draft->count - i <= ga_most_pending(draft->size);
     ga_keep_only(draft, kept);
 }
 

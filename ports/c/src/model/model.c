@@ -90,7 +90,10 @@ bool ga_encode(const gaitauth_model *model, void *room, const float *window, flo
         .carry[GAITAUTH_CARRY_LEG] = 1,
     };
     if (model->tells_carry) memcpy(outputs->carry, given.carry, sizeof given.carry);
-    return true;
+    float sum = outputs->walking + outputs->running + outputs->stairs;
+    for (int carry = 0; carry < GA_CARRIES; carry++) sum += outputs->carry[carry];
+    for (size_t i = 0; i < model->size; i++) sum += embedding[i];
+    return ga_finite(sum);
 }
 
 size_t gaitauth_encode_size(const gaitauth_model *model) {

@@ -87,8 +87,7 @@ static gaitauth_bytes read_fields(ga_reader *fields, unsigned format, ga_profile
 }
 
 static bool belongs_with(const ga_prototypes *provisional, const ga_prototypes *known) {
-    return !provisional->count ||
-           (provisional->count <= GA_MAX_PROVISIONAL && ga_same_space(provisional, known));
+    return !provisional->count || (provisional->count <= GA_MAX_PENDING && ga_same_space(provisional, known));
 }
 
 gaitauth_status ga_profile_parse(gaitauth_bytes file, ga_profile *profile) {

@@ -1,7 +1,6 @@
 #include "profile.h"
 
 enum { MAX_NAME_LENGTH = 200 };
-enum { MAX_UPGRADE_PROTOTYPES = 12 }; /* keeps a profile with two spaces under 64 kB */
 
 static bool is_blank(uint32_t code) {
     return (code >= 9 && code <= 13) || (code >= 28 && code <= ' ') || code == 0x85 || code == 0xa0 ||
@@ -36,10 +35,10 @@ void ga_profile_in(ga_arena *arena, const gaitauth_model *model, ga_profile *pro
     if (!profile) profile = &counted;
     profile->current = ga_prototypes_in(arena, 1, most < GA_MAX_NUMBERS ? most : GA_MAX_NUMBERS);
     profile->previous = ga_prototypes_in(arena, 1, profile->current.mode_bytes);
-    profile->upgrade = ga_prototypes_in(arena, size, MAX_UPGRADE_PROTOTYPES);
-    profile->previous_upgrade = ga_prototypes_in(arena, size, MAX_UPGRADE_PROTOTYPES);
-    profile->provisional = ga_prototypes_in(arena, size, GA_MAX_PROVISIONAL);
-    profile->previous_provisional = ga_prototypes_in(arena, size, GA_MAX_PROVISIONAL);
+    profile->upgrade = ga_prototypes_in(arena, size, GA_MAX_PENDING);
+    profile->previous_upgrade = ga_prototypes_in(arena, size, GA_MAX_PENDING);
+    profile->provisional = ga_prototypes_in(arena, size, GA_MAX_PENDING);
+    profile->previous_provisional = ga_prototypes_in(arena, size, GA_MAX_PENDING);
 }
 
 gaitauth_status ga_profile_read(const gaitauth_model *model, gaitauth_bytes file, ga_profile *profile) {
@@ -97,7 +96,7 @@ static bool teach_newer(ga_profile *profile, const ga_prototypes *newer, unsigne
     else
         gathered = NULL;
     if (stretches < to_move) {
-        ga_condense(gathered, newer, MAX_UPGRADE_PROTOTYPES, &profile->upgrade);
+        ga_condense(gathered, newer, ga_most_pending(newer->size), &profile->upgrade);
         return false;
     }
     ga_condense(gathered, newer, ga_most_prototypes(newer->size), &profile->current);
@@ -112,7 +111,7 @@ void ga_profile_teach(ga_profile *profile, const ga_prototypes *lesson, const ga
     ga_copy_prototypes(&profile->previous_provisional, &profile->provisional);
     profile->lessons += profile->lessons < UINT32_MAX;
     if (newer && teach_newer(profile, newer, to_move)) return;
-    /* The first lesson pins what it finds. Half of the room stays free, to learn in. */
+    /* At the first lesson, pin the enrolment's prototypes, up to half of the capacity. */
     ga_prototypes known = profile->previous;
     size_t most = ga_most_prototypes(known.size);
     if (!known.pinned) known.pinned = known.count < most / 2 ? known.count : most / 2;

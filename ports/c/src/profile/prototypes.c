@@ -6,8 +6,8 @@ size_t ga_most_prototypes(size_t size) {
     return GA_MAX_NUMBERS / size < GA_MAX_PROTOTYPES ? GA_MAX_NUMBERS / size : GA_MAX_PROTOTYPES;
 }
 
-size_t ga_most_provisional(size_t size) {
-    return ga_most_prototypes(size) * GA_MAX_PROVISIONAL / GA_MAX_PROTOTYPES;
+size_t ga_most_pending(size_t size) {
+    return ga_most_prototypes(size) * GA_MAX_PENDING / GA_MAX_PROTOTYPES;
 }
 
 ga_prototypes ga_prototypes_in(ga_arena *arena, size_t size, size_t capacity) {
@@ -54,12 +54,13 @@ void ga_add_walking_ms(ga_prototypes *set, uint32_t walking_ms) {
 }
 
 bool ga_copy_prototypes(const ga_prototypes *from, ga_prototypes *to) {
-    ga_prototypes copy = *from;
-    copy.rows = to->rows, copy.mode_bytes = to->mode_bytes;
-    if (copy.count * copy.size > copy.mode_bytes) return false;
-    for (int mode = 0; copy.count && mode < GA_MODES; mode++)
-        memcpy(ga_row(&copy, 0, mode), ga_row(from, 0, mode), copy.count * copy.size);
-    *to = copy;
+    int8_t *rows = to->rows;
+    size_t room = to->mode_bytes, bytes = from->count * from->size;
+    if (bytes > room) return false;
+    *to = *from;
+    to->rows = rows, to->mode_bytes = room;
+    for (int mode = 0; bytes && mode < GA_MODES; mode++)
+        memcpy(ga_row(to, 0, mode), ga_row(from, 0, mode), bytes);
     return true;
 }
 
@@ -88,7 +89,7 @@ unsigned ga_stretches_in_carry(const ga_prototypes *set, int carry) {
 
 double ga_walking_s(const ga_prototypes *set) {
     unsigned stretches = 0;
-    for (int carry = 0; carry < GA_CARRIES; carry++) stretches += ga_stretches_in_carry(set, carry);
+    for (size_t i = 0; i < set->count; i++) stretches += set->each[i].weight;
     return stretches && set->walking_ms ? set->walking_ms / 1000.0 : STRETCH_S * stretches;
 }
 

@@ -7,7 +7,7 @@
 enum {
     GA_MAX_PROTOTYPES = 96,
     GA_MAX_PER_LESSON = 32,
-    GA_MAX_PROVISIONAL = 12,
+    GA_MAX_PENDING = 12,
     GA_MAX_NUMBERS = 96 * 128 /* per mode: longer embeddings get fewer prototypes */
 };
 
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     ga_space_id space_id;
     size_t size, count;
-    size_t pinned;    /* so many, from the first, are the enrolment, and are never merged */
+    size_t pinned;    /* the first `pinned` are the enrolment, and are never merged */
     bool tells_carry; /* if not, each counts as the leg's */
     uint32_t walking_ms;
     ga_prototype each[GA_MAX_PROTOTYPES];
@@ -36,7 +36,10 @@ static inline int8_t *ga_row(const ga_prototypes *set, size_t index, int mode) {
 }
 
 size_t ga_most_prototypes(size_t size);
-size_t ga_most_provisional(size_t size);
+
+/* How many may be provisional, and how many may wait in a newer model's space. */
+size_t ga_most_pending(size_t size);
+
 ga_prototypes ga_prototypes_in(ga_arena *arena, size_t size, size_t capacity);
 
 /* Has an empty set take the embeddings of `model`. */

@@ -1,4 +1,4 @@
-/* Confirmations and uses that wait, at their own times, for late samples to reach them. */
+/* Confirmations, uses and denials that wait, at their own times, for late samples to reach them. */
 #ifndef GA_AGENDA_H
 #define GA_AGENDA_H
 
@@ -6,7 +6,12 @@
 
 enum { GA_MAX_WAITING = 64 };
 
-typedef enum { GA_USE, GA_PIN, GA_PROOF /* a confirmation with `learn` */ } ga_event_kind;
+typedef enum {
+    GA_USE,
+    GA_PIN,
+    GA_PROOF, /* a confirmation with `learn` */
+    GA_DENIAL /* it rejects at once, and waits only to discard the walk before it */
+} ga_event_kind;
 
 typedef struct {
     double time_s;
@@ -14,7 +19,7 @@ typedef struct {
     uint32_t person;
 } ga_event;
 
-/* In time order. When it is full the oldest is dropped, which accepts nobody. */
+/* In time order. When it is full the oldest is dropped, unless that is the last confirmation. */
 typedef struct {
     size_t count;
     ga_event events[GA_MAX_WAITING];
@@ -30,8 +35,8 @@ ga_event ga_agenda_pop(ga_agenda *agenda);
 /* NULL if none waits. */
 const ga_event *ga_last_confirmation(const ga_agenda *agenda);
 
-/* Drops the confirmations that must not clear a new rejection, and returns their number. A PIN was taken by a
- * host that did not know of the rejection, and would have asked for more. */
+/* Drops the confirmations that must not clear a new rejection, and returns their number. Only a proof from
+ * after it stays. The host took a PIN unaware of the rejection, or it would have asked for more. */
 uint32_t ga_overrule(ga_agenda *agenda, double rejected_s);
 
 #endif

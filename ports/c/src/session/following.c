@@ -1,4 +1,4 @@
-/* Takes the time and the samples, and does each thing that waits when they reach it. */
+/* Routes samples, and applies each waiting event and deadline when the samples reach its time. */
 #include "session.h"
 
 static void finish_if_done(gaitauth_session *session) {
@@ -9,7 +9,10 @@ static void finish_if_done(gaitauth_session *session) {
 void ga_release(gaitauth_session *session, double time_s) {
     while (session->guard.agenda.count && ga_next_s(&session->guard.agenda) <= time_s) {
         ga_event event = ga_guard_apply_next(&session->guard);
+        /* So that no proof can vouch for the denied walk. */
+        if (event.kind == GA_DENIAL && session->enroller) gaitauth_enroller_reset_clock(session->enroller);
         if (event.kind != GA_PROOF || !session->enroller) continue;
+        ga_restart_lesson_if_moved(session);
         gaitauth_enroller_vouch(session->enroller, event.time_s);
         finish_if_done(session);
     }
@@ -97,16 +100,16 @@ static void pass_piece_on(delivery *to, const gaitauth_samples *like) {
     if (!to->status) to->status = status;
 }
 
-/* Does what is due before a piece's first sample, and returns when the next thing is. */
+/* Applies what is due by a piece's first sample, and returns the time of the next event or deadline. */
 static double begin_piece(gaitauth_session *session, int sensor, double first_s) {
     if (sensor == GA_ACCELEROMETER) {
         ga_advance(session, first_s);
         if (session->woke_s == GA_INFINITY) session->woke_s = first_s;
     }
-    double turns_s[] = {ga_next_s(&session->guard.agenda), session->start_s, session->deadline_s},
+    double cuts_s[] = {ga_next_s(&session->guard.agenda), session->start_s, session->deadline_s},
            end_s = GA_INFINITY;
-    for (size_t i = 0; i < (session->enroller ? GA_COUNT(turns_s) : 1); i++)
-        if (turns_s[i] > first_s) end_s = ga_min(end_s, turns_s[i]);
+    for (size_t i = 0; i < (session->enroller ? GA_COUNT(cuts_s) : 1); i++)
+        if (cuts_s[i] > first_s) end_s = ga_min(end_s, cuts_s[i]);
     return end_s;
 }
 

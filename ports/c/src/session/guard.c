@@ -46,6 +46,10 @@ ga_event ga_guard_apply_next(ga_guard *guard) {
         if (auth) gaitauth_report_use(auth, event.time_s);
         return event;
     }
+    if (event.kind == GA_DENIAL) {
+        guard->has_learned |= auth && gaitauth_deny(auth);
+        return event;
+    }
     guard->has_changed |= auth || guard->rejection;
     guard->rejection = GAITAUTH_REASON_NONE;
     say(guard, NULL, 0, GAITAUTH_REASON_NONE);

@@ -2,9 +2,7 @@
 #include "session.h"
 
 #define LESSON_S 20.0
-#define PATIENCE_S                                                                                           \
-    300.0 /* beyond its target, for a lesson to finish or an enrolment to get its first walk                 \
-           */
+#define PATIENCE_S 300.0   /* beyond its target, for a lesson or for the first walk of an enrolment */
 #define PROOF_LASTS_S 60.0 /* for gaitauth_session_teach */
 #define STALE_S 10.0       /* a confirmation that the samples have passed by this much is ignored */
 
@@ -116,6 +114,15 @@ gaitauth_status ga_open_enroller(gaitauth_session *session, const char *name, do
     gaitauth_enroller_options options = {name, target_s, session->options.backlog};
     return gaitauth_enroller_open(session->enroller_memory.data, session->enroller_memory.capacity, model,
                                   &options, &session->enroller);
+}
+
+void ga_restart_lesson_if_moved(gaitauth_session *session) {
+    const gaitauth_authenticator *auth = session->guard.auth;
+    const gaitauth_enroller *begun = session->enroller;
+    if (!auth || !begun) return;
+    size_t person = ga_find_person(auth, ga_bytes_of(begun->name));
+    if (auth->roster.members[person].scorer.model != begun->observer.model)
+        ga_open_enroller(session, auth->profiles[person].name, begun->target_s);
 }
 
 void ga_lock_out(gaitauth_session *session, gaitauth_problem problem) {
@@ -243,6 +250,7 @@ gaitauth_status gaitauth_session_deny(gaitauth_session *session, gaitauth_now no
     ga_guard *guard = &session->guard;
     guard->has_learned |= guard->auth && gaitauth_deny(guard->auth);
     ga_guard_note_rejection(guard, GAITAUTH_REASON_DENIED, ga_now_s(&session->timeline));
+    ga_agenda_add(&guard->agenda, (ga_event){.time_s = guard->rejected_s, .kind = GA_DENIAL});
     ga_advance(session, ga_settled_s(&session->timeline));
     return GAITAUTH_OK;
 }
@@ -315,6 +323,7 @@ gaitauth_status gaitauth_session_undo(gaitauth_session *session, const char *nam
     GA_TRY(person_of(session, name, &person));
     GA_TRY(gaitauth_undo(session->guard.auth, ga_name_of(&session->guard, person)));
     session->guard.has_learned = true;
+    ga_restart_lesson_if_moved(session);
     return GAITAUTH_OK;
 }
 

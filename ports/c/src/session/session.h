@@ -50,6 +50,10 @@ static inline double ga_enrolled_s(const gaitauth_session *session) {
 gaitauth_status ga_open_authenticator(gaitauth_session *session, const gaitauth_bytes *profiles,
                                       size_t count);
 gaitauth_status ga_open_enroller(gaitauth_session *session, const char *name, double target_s);
+
+/* A vouched walk or an undo can move a profile to another model, where a lesson's embeddings are useless. */
+void ga_restart_lesson_if_moved(gaitauth_session *session);
+
 void ga_lock_out(gaitauth_session *session, gaitauth_problem problem);
 
 /* following.c */
@@ -57,7 +61,7 @@ void ga_follow_clock(gaitauth_session *session, gaitauth_now before, bool may_ha
 gaitauth_status ga_tick(gaitauth_session *session, gaitauth_now now);
 void ga_release(gaitauth_session *session, double time_s);
 
-/* All samples before `time_s` have been taken. */
+/* Applies what is due by `time_s`, given that all samples before it have been taken. */
 void ga_advance(gaitauth_session *session, double time_s);
 
 /* stored.c */

@@ -124,7 +124,7 @@ static gaitauth_status parse(gaitauth_bytes file, stored_state *state) {
     for (size_t i = 0; i < state->agenda.count && ga_require(&fields, i < GA_MAX_WAITING); i++) {
         double time_s = ga_read_finite(&fields);
         uint32_t kind = ga_read_unsigned(&fields, 1);
-        if (ga_require(&fields, kind <= GA_PROOF))
+        if (ga_require(&fields, kind <= GA_DENIAL))
             state->agenda.events[i] = (ga_event){time_s, (ga_event_kind)kind, ga_read_unsigned(&fields, 4)};
     }
     state->snapshot = ga_read_part(&fields);
