@@ -22,7 +22,7 @@ from gaitauth.evaluation.protocols.same_carry import by_placement
 from gaitauth.evaluation.protocols.verification import verify
 from gaitauth.evaluation.reporting.page import markdown_table, percent
 from gaitauth.networks.embedder import Embedder
-from gaitauth.runtime.model.calibration import Line
+from gaitauth.runtime.model.calibration import ScoreCalibration
 from gaitauth.runtime.model.encoder import Outputs
 from gaitauth.training.back_end import fit_back_end, gather
 from gaitauth.training.back_end.population import Material, Readings
@@ -105,7 +105,7 @@ def main(
         Path | None, typer.Option(help="A bundle with its weights. Default: the shipped one.")
     ] = None,
 ) -> None:
-    loaded, line = gaitauth.load_model(model), Line(1.0, 0.0)
+    loaded, line = gaitauth.load_model(model), ScoreCalibration(1.0, 0.0)
     plain = loaded.recalibrated(replace(loaded.calibration, plain=line, gyro=line, carries={}))
     sets, rows = conditions(EvaluationData(loaded, data)), []
     for title, network in variants(Checkpoint.load(loaded.folder), data):

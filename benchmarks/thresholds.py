@@ -23,7 +23,7 @@ from gaitauth.evaluation.protocols.changes import between_takes
 from gaitauth.evaluation.protocols.data import DEVELOPMENT_SETS
 from gaitauth.evaluation.protocols.same_carry import by_placement
 from gaitauth.evaluation.reporting.page import markdown_table, percent
-from gaitauth.runtime.model.calibration import Line
+from gaitauth.runtime.model.calibration import ScoreCalibration
 from gaitauth.training.calibration.assessment import assess
 from gaitauth.training.calibration.lines import people_by_kind, probes_of, with_lines
 from gaitauth.training.calibration.margins import ANY_SCALE, TO_ACCEPT, TO_REJECT, first_within, scaled
@@ -67,7 +67,7 @@ def load_groups(model: Model, data: Path) -> Groups:
 def refitted(model: Model, groups: Groups) -> Model:
     """The slopes, presets and other weights stay as they are."""
     calibration = model.calibration
-    lines: dict[Kind, Line] = {}
+    lines: dict[Kind, ScoreCalibration] = {}
     for kinds in _LINES:
         named_at = max(
             np.quantile(

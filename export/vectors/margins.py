@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from gaitauth.runtime import Model
-from gaitauth.runtime.model.calibration import CarryLines, Line
+from gaitauth.runtime.model.calibration import CarryLines, ScoreCalibration
 from gaitauth.runtime.model.encoder import CARRY, STAIRS, Encoder, Outputs
-from gaitauth.runtime.profile.prototypes import GYRO, PLAIN
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO
 from gaitauth.runtime.terms import CARRIES
 
 ANYTHING = "?"
@@ -35,7 +35,7 @@ def _with_predecessors(model: Model) -> list[Model]:
 
 def _score_tolerance(model: Model) -> float:
     """A score is a slope times a cosine, less `steadiness_weight` times the square of another."""
-    slope = max(model.calibration.line(*each).slope for each in product(CARRIES, (PLAIN, GYRO)))
+    slope = max(model.calibration.line(*each).slope for each in product(CARRIES, (ACC_ONLY, GYRO)))
     return slope * ENGINE_SIMILARITY * (1 + 2 * model.scoring.steadiness_weight)
 
 
@@ -62,7 +62,7 @@ class _Leaning:
 def _moved(model: Model, plain: float, gyro: float, cosine: float, probability: float) -> Model:
     """`plain` and `gyro` are taken off those similarities, and `cosine` off those between windows."""
 
-    def lowered(line: Line, by: float) -> Line:
+    def lowered(line: ScoreCalibration, by: float) -> ScoreCalibration:
         return replace(line, neutral=line.neutral + by)
 
     base, scoring = model.calibration, model.scoring

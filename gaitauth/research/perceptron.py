@@ -13,7 +13,7 @@ from gaitauth.runtime.files import write_atomically
 from gaitauth.runtime.model.model import Model
 from gaitauth.runtime.model.walking import embed_recording, why_no_walking
 from gaitauth.runtime.profile.profile import Profile
-from gaitauth.runtime.profile.prototypes import GYRO, PLAIN, unit
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, unit
 from gaitauth.runtime.signal.recording import Recording
 
 MAX_PASSES = 20
@@ -59,7 +59,7 @@ class Perceptron:
 
 
 def mode_of(profile: Profile) -> int:
-    return GYRO if profile.has_gyro else PLAIN
+    return GYRO if profile.has_gyro else ACC_ONLY
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class FeedbackVerifier:
             raise ProfileError(
                 f"this perceptron was made with another model ({self.space_id}, not {model.space_id})"
             )
-        windows = embed_recording(model, recording, both_modes=self.mode == PLAIN).embeddings[self.mode]
+        windows = embed_recording(model, recording, both_modes=self.mode == ACC_ONLY).embeddings[self.mode]
         return unit(windows.mean(axis=0, keepdims=True)) if len(windows) else windows
 
     def to_bytes(self, key: bytes | None = None) -> bytes:
@@ -122,7 +122,7 @@ class FeedbackVerifier:
             count, gamma, mode = (
                 header["landmarks"],
                 float(header["gamma"]),
-                (PLAIN, GYRO).index(header["mode"]),
+                (ACC_ONLY, GYRO).index(header["mode"]),
             )
             weights = np.frombuffer(arrays, "<f8", count)
             space = NystromSpace(

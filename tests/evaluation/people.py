@@ -7,7 +7,7 @@ import numpy as np
 import gaitauth
 from gaitauth import Recording
 from gaitauth.datasets import Dataset, Take
-from gaitauth.runtime.model.calibration import Line, Scoring
+from gaitauth.runtime.model.calibration import ScoreCalibration, Scoring
 from gaitauth.runtime.profile.prototypes import unit
 
 SIZE = 40
@@ -73,7 +73,7 @@ def carrying_model():
 
 def tone_model():
     """The cohort has the axes that no voice has."""
-    shipped, line = gaitauth.load_model(), Line(20.0, 0.5)
+    shipped, line = gaitauth.load_model(), ScoreCalibration(20.0, 0.5)
     cohort = np.stack([np.eye(SIZE, dtype=np.float32)[len(_VOICES_HZ) :]] * 2)
     model = shipped.with_encoder(
         ToneEncoder(), space_id="tones", embedding_size=SIZE, cohort=cohort, scoring=_SCORING

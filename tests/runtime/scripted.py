@@ -7,12 +7,12 @@ import numpy as np
 
 import gaitauth
 from gaitauth import Authenticator, Carry, Preset, Profile
-from gaitauth.runtime.model.calibration import Line, Scoring
+from gaitauth.runtime.model.calibration import ScoreCalibration, Scoring
 from gaitauth.runtime.profile.prototypes import Prototypes
 from tests.streams import OWNER
 
 SIZE, HOP_S, HOP = 16, 1.28, 64
-LINE = Line(20.0, 0.5)
+LINE = ScoreCalibration(20.0, 0.5)
 PRESET = Preset(accept=4.0, ceiling=8.0, reject=-6.0, bias=0.5)
 SCORING = Scoring.from_json({"profile_weight": 0.0, "probe_weight": 0.0})  # no margins, steadiness or mirror
 CARRIES = list(Carry)

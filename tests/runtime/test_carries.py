@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from gaitauth import Profile, ProfileError, embed, identify
 from gaitauth.runtime.envelope import Envelope
-from gaitauth.runtime.model.calibration import CarryLines, Line
+from gaitauth.runtime.model.calibration import CarryLines, ScoreCalibration
 from gaitauth.runtime.profile.prototypes import Prototypes, unit
 from tests.runtime.scripted import direction, profile, prototypes, scripted_model
 from tests.streams import OWNER
@@ -34,7 +34,7 @@ def test_a_lesson_in_the_hand_does_not_weaken_the_pocket():
 
 
 def test_each_carry_has_its_own_threshold():
-    model, harder = scripted_model(), Line(20.0, 0.9)
+    model, harder = scripted_model(), ScoreCalibration(20.0, 0.9)
     model = model.recalibrated(replace(model.calibration, carries={"arm": CarryLines(harder, harder)}))
     assert score(model, TAUGHT, person=1, carry="arm") == pytest.approx(2, abs=1e-4)
     assert score(model, TAUGHT, person=0, carry="leg") == pytest.approx(10)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaitauth import Recording, load_model
-from gaitauth.runtime.model.calibration import Line, Scoring
+from gaitauth.runtime.model.calibration import ScoreCalibration, Scoring
 from gaitauth.runtime.profile.prototypes import unit
 
 LEG, TRUNK, ARM = range(3)
@@ -39,7 +39,7 @@ def planted_model(noise=0.5):
     model = load_model().with_encoder(
         PlantedEncoder(noise), space_id="planted", embedding_size=SIZE, scoring=scoring
     )
-    line = Line(20.0, 0.5)
+    line = ScoreCalibration(20.0, 0.5)
     return model.recalibrated(replace(model.calibration, plain=line, gyro=line, carries={}, match_llr=1.0))
 
 

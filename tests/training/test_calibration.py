@@ -15,7 +15,7 @@ from gaitauth.cli import main
 from gaitauth.cli.commands.calibrate import report_fit
 from gaitauth.datasets import Dataset, Placement, Take, load_dataset
 from gaitauth.runtime.decision.trust import Trust
-from gaitauth.runtime.model.calibration import Line, Preset, Scoring
+from gaitauth.runtime.model.calibration import Preset, ScoreCalibration, Scoring
 from gaitauth.training.calibration import UNFITTED, Budget, calibrate, groups_of
 from gaitauth.training.calibration.lines import fit_line
 from gaitauth.training.calibration.margins import least_threshold
@@ -176,7 +176,7 @@ def test_the_command_needs_no_torch_and_keeps_profiles_valid(model, owner, peopl
     )
     assert 0.03 < result["after"]["strangers_accepted"] <= 0.05
     refitted = load_model(tmp_path, profile=owner)
-    assert refitted.calibration.gyro not in (model.calibration.gyro, Line(1, 0))
+    assert refitted.calibration.gyro not in (model.calibration.gyro, ScoreCalibration(1, 0))
     assert identify(refitted, [owner], OWNER.walk(12, seed=7)).name == "owner"
     assert main(["calibrate", str(people), "--out", str(tmp_path)]) == 2
 

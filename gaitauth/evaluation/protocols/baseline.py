@@ -10,9 +10,9 @@ from gaitauth.datasets import Dataset, Take
 from gaitauth.datasets.rhythm import rhythm
 from gaitauth.runtime import Model
 from gaitauth.runtime.errors import InputError
-from gaitauth.runtime.model.calibration import Line, Scoring
+from gaitauth.runtime.model.calibration import ScoreCalibration, Scoring
 from gaitauth.runtime.model.encoder import EMBEDDING, WALKING, Outputs
-from gaitauth.runtime.profile.prototypes import GYRO, PLAIN, STRETCH, unit
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, STRETCH, unit
 from gaitauth.runtime.signal.resampling import RATE_HZ, WINDOW
 from gaitauth.runtime.signal.windows import windows_of, without_gyro
 
@@ -85,14 +85,14 @@ class SpectralEncoder:
                 "the baseline needs 2 or more training people: give --data with bbmas or motionsense"
             )
         self.people = len(people)
-        self._maps = [_discriminants([person[mode] for person in people]) for mode in (PLAIN, GYRO)]
+        self._maps = [_discriminants([person[mode] for person in people]) for mode in (ACC_ONLY, GYRO)]
         stretches = [
             [
                 self._project(part[:STRETCH], mode).mean(axis=0)
                 for person in people
                 for part in np.array_split(person[mode], _COHORT_PER_PERSON)
             ]
-            for mode in (PLAIN, GYRO)
+            for mode in (ACC_ONLY, GYRO)
         ]
         self.cohort = unit(np.array(stretches))
 
@@ -102,13 +102,13 @@ class SpectralEncoder:
 
     def encode(self, windows: np.ndarray) -> Outputs:
         described, has_gyro = features(windows), windows[..., 3:].any(axis=(1, 2)).reshape(-1, 1)
-        embeddings = np.where(has_gyro, self._project(described, GYRO), self._project(described, PLAIN))
+        embeddings = np.where(has_gyro, self._project(described, GYRO), self._project(described, ACC_ONLY))
         return {EMBEDDING: embeddings, WALKING: is_walking(windows).astype(np.float32)}
 
 
 def spectral_baseline(like: Model, training: Iterable[Dataset]) -> Model:
     """A model that `enroll`, `learn` and `identify` treat as they do the network. Its scores are not calibrated."""
-    encoder, line = SpectralEncoder(training), Line(1.0, 0.0)
+    encoder, line = SpectralEncoder(training), ScoreCalibration(1.0, 0.0)
     model = like.with_encoder(
         encoder,
         space_id="spectra-lda",

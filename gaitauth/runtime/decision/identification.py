@@ -14,7 +14,7 @@ from gaitauth.runtime.decision.trust import State
 from gaitauth.runtime.model.model import Model
 from gaitauth.runtime.model.walking import SHORTEST_PART, Walking, embed_recording, why_no_walking
 from gaitauth.runtime.profile.profile import Profile
-from gaitauth.runtime.profile.prototypes import GYRO, PLAIN, stretch_starts
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, stretch_starts
 from gaitauth.runtime.signal.recording import Recording
 from gaitauth.runtime.terms import Reason
 
@@ -150,7 +150,7 @@ def window_llrs(
     roster: Roster, walk: Walking, penalties: np.ndarray | float = 0.0, *, provisional: bool = False
 ) -> np.ndarray:
     """(windows, profiles)."""
-    plain, gyro = walk.embeddings[PLAIN], walk.embeddings[GYRO]
+    plain, gyro = walk.embeddings[ACC_ONLY], walk.embeddings[GYRO]
 
     def scored(gyro: np.ndarray | None) -> np.ndarray:
         return roster.llrs(plain, gyro, walk.carries, penalties, provisional=provisional)

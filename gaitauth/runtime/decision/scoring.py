@@ -5,7 +5,7 @@ import numpy as np
 from gaitauth.runtime.model.calibration import Scoring
 from gaitauth.runtime.model.model import Model
 from gaitauth.runtime.profile.profile import Profile
-from gaitauth.runtime.profile.prototypes import GYRO, PLAIN, stretch_starts
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, stretch_starts
 from gaitauth.runtime.terms import CARRIES
 
 MATURE_STRETCHES = 24  # about four minutes of walking in one carry
@@ -83,11 +83,13 @@ class Roster:
         With `provisional`, those prototypes count too.
         """
         if gyro is None or not self.any_gyro:
-            return self._llrs(plain, PLAIN, carries, penalties, provisional)
+            return self._llrs(plain, ACC_ONLY, carries, penalties, provisional)
         with_gyro = self._llrs(gyro, GYRO, carries, penalties, provisional)
         if self.all_gyro:
             return with_gyro
-        return np.where(self._has_gyro, with_gyro, self._llrs(plain, PLAIN, carries, penalties, provisional))
+        return np.where(
+            self._has_gyro, with_gyro, self._llrs(plain, ACC_ONLY, carries, penalties, provisional)
+        )
 
     def _llrs(
         self,

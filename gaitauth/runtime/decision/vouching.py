@@ -14,7 +14,7 @@ from gaitauth.runtime.model.walking import Walking, embed_walking
 from gaitauth.runtime.profile.enrolment import fault_in
 from gaitauth.runtime.profile.formats import Template
 from gaitauth.runtime.profile.profile import Profile
-from gaitauth.runtime.profile.prototypes import PLAIN, Prototypes, most_pending, stretch_starts, unit
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, Prototypes, most_pending, stretch_starts, unit
 from gaitauth.runtime.signal.framing import Framing
 from gaitauth.runtime.signal.windows import Window, without_gyro
 
@@ -166,7 +166,7 @@ def _those_in(walk: Walking, windows: list[Window]) -> list[Window]:
 def _changes_walker(model: Model, part: Walking) -> bool:
     """Stairs and turns look like another person too, so only clear or very steady windows are compared."""
     rows = slice(None) if part.clarity is None else (part.clarity >= CLEAR) | (part.steadiness >= VERY_STEADY)
-    return likeness_of_parts(part.embeddings[PLAIN, rows]) < model.calibration.same_walker
+    return likeness_of_parts(part.embeddings[ACC_ONLY, rows]) < model.calibration.same_walker
 
 
 def likeness_of_parts(embeddings: np.ndarray) -> float:

@@ -100,8 +100,8 @@ _FORMAT_1_SCORING: dict[str, Any] = {
 
 
 @dataclass(frozen=True)
-class Line:
-    """log-likelihood ratio = slope * (similarity - neutral)."""
+class ScoreCalibration:
+    """The line from a similarity to a score: log-likelihood ratio = slope * (similarity - neutral)."""
 
     slope: float
     neutral: float
@@ -111,8 +111,8 @@ class Line:
 class CarryLines:
     """One carry's lines, without and with a gyroscope."""
 
-    plain: Line
-    gyro: Line
+    plain: ScoreCalibration
+    gyro: ScoreCalibration
 
 
 @dataclass(frozen=True)
@@ -149,8 +149,8 @@ class Calibration:
         walking, running: The least probability at which a window counts as such.
     """
 
-    plain: Line
-    gyro: Line
+    plain: ScoreCalibration
+    gyro: ScoreCalibration
     presets: dict[str, Preset]
     match_llr: float
     same_walker: float
@@ -167,8 +167,8 @@ class Calibration:
         if not self.carries.keys() <= set(CARRIES):
             raise ValueError(f"a calibration's carries are among {', '.join(CARRIES)}")
 
-    def line(self, carry: int | str, mode: int) -> Line:
-        """For a carry, by name or number, and PLAIN or GYRO."""
+    def line(self, carry: int | str, mode: int) -> ScoreCalibration:
+        """For a carry, by name or number, and ACC_ONLY or GYRO."""
         lines = self.carries.get(carry if isinstance(carry, str) else CARRIES[carry], self)
         return lines.gyro if mode else lines.plain
 
@@ -177,8 +177,8 @@ class Calibration:
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Calibration":
-        def lines(of: dict[str, Any]) -> dict[str, Line]:
-            return {mode: Line(**of[mode]) for mode in ("plain", "gyro")}
+        def lines(of: dict[str, Any]) -> dict[str, ScoreCalibration]:
+            return {mode: ScoreCalibration(**of[mode]) for mode in ("plain", "gyro")}
 
         presets = {name: Preset(**levels) for name, levels in values["presets"].items()}
         carries = {name: CarryLines(**lines(each)) for name, each in values.get("carries", {}).items()}

@@ -13,7 +13,7 @@ from gaitauth.runtime.arguments import expect
 from gaitauth.runtime.model.context import ContextTracker, SteadinessTracker
 from gaitauth.runtime.model.encoder import EMBEDDING
 from gaitauth.runtime.model.model import Model, require_model
-from gaitauth.runtime.profile.prototypes import GYRO, PLAIN, Prototypes
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, Prototypes
 from gaitauth.runtime.signal.framing import DEFAULT_FRAMING, Framing
 from gaitauth.runtime.signal.recording import MAX_STEP_S, MIN_RATE_HZ, SLOWEST_HZ, Recording
 from gaitauth.runtime.signal.resampling import MARGIN_S
@@ -36,7 +36,7 @@ class Walking:
 
     Attributes:
         end_s: (n,) when each ends.
-        embeddings: (2, n, size), PLAIN and GYRO. Where `has_gyro` is False the two are equal.
+        embeddings: (2, n, size), ACC_ONLY and GYRO. Where `has_gyro` is False the two are equal.
         carries: (n,) positions in CARRIES; None if the model does not tell.
         clarity, on_stairs: (n,) as in a `Context`; None if the model does not tell stairs.
         mirrored: Like `embeddings`, of the mirrored windows; None unless they were asked for.
@@ -92,7 +92,7 @@ class Walking:
     @cached_property
     def steadiness(self) -> np.ndarray:
         """(n,) as a stream would measure it, with NaN where it could not yet."""
-        recorded = np.where(self.has_gyro[:, None], self.embeddings[GYRO], self.embeddings[PLAIN])
+        recorded = np.where(self.has_gyro[:, None], self.embeddings[GYRO], self.embeddings[ACC_ONLY])
         add = SteadinessTracker(self.window_s).add
         return np.array(list(map(add, self.end_s.tolist(), self.has_gyro.tolist(), recorded)))
 
@@ -158,7 +158,7 @@ def embed_walking(
 ) -> Walking:
     """Embed in batches, keeping the windows that are walking. A `tracker` carries on from earlier windows.
 
-    Without `both_modes`, a window with a gyroscope is embedded once and its PLAIN row repeats its GYRO row.
+    Without `both_modes`, a window with a gyroscope is embedded once and its ACC_ONLY row repeats its GYRO row.
     """
     tracker = tracker or ContextTracker(model.framing, model.scoring)
     moving, parts = (window for window in windows if window.samples is not None), []
@@ -184,7 +184,7 @@ def _embed_batch(
     def in_both_modes(samples: np.ndarray, embeddings: np.ndarray) -> np.ndarray:
         both = np.stack([embeddings] * 2)
         if both_modes and has_gyro.any():
-            both[PLAIN, has_gyro] = model.embed(without_gyro(samples[has_gyro]))[0]
+            both[ACC_ONLY, has_gyro] = model.embed(without_gyro(samples[has_gyro]))[0]
         return both
 
     images = mirrored(samples) if mirror and model.scoring.mirror_penalty is not None else None

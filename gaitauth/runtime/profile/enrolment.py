@@ -17,7 +17,7 @@ from gaitauth.runtime.model.walking import Walking, embed_recording, prototypes_
 from gaitauth.runtime.profile import plausibility
 from gaitauth.runtime.profile.formats import Template
 from gaitauth.runtime.profile.profile import Profile, check_name
-from gaitauth.runtime.profile.prototypes import PLAIN, most_prototypes
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, most_prototypes
 from gaitauth.runtime.signal.recording import Recording
 from gaitauth.runtime.signal.windows import Window, windows_of
 from gaitauth.runtime.terms import Reason
@@ -65,7 +65,7 @@ def fault_in(walking_windows: Iterable[Window]) -> Reason | None:
 def holds_two_walkers(model: Model, walk: Walking) -> bool:
     return any(
         plausibility.two_walkers(
-            part.embeddings[PLAIN, :: 1 + len(part) // _MOST_COMPARED], model.calibration
+            part.embeddings[ACC_ONLY, :: 1 + len(part) // _MOST_COMPARED], model.calibration
         )
         for part in walk.by_carry()
     )

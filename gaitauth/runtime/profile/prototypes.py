@@ -8,7 +8,7 @@ import numpy as np
 
 from gaitauth.runtime.terms import CARRIES
 
-PLAIN, GYRO = 0, 1  # along the first axis of every (2, n, size) array of embeddings
+ACC_ONLY, GYRO = 0, 1  # along the first axis of every (2, n, size) array of embeddings
 STRETCH = 8  # windows per prototype: about 10 s
 STRETCH_S = 10.24
 MAX_PROTOTYPES = 96
@@ -56,7 +56,7 @@ class Prototypes:
     Attributes:
         data: (2, n, size) int8.
         weights: How many stretches were merged into each.
-        with_gyro: Where it is False, the prototype's GYRO row repeats its PLAIN one.
+        with_gyro: Where it is False, the prototype's GYRO row repeats its ACC_ONLY one.
         carries: Each one's position in CARRIES. Empty if the model does not tell.
         walking_ms: The walking behind them all. Kept only with `carries`.
         on_stairs: Whether each was walked on stairs. Empty stands for none.
@@ -147,7 +147,7 @@ class Prototypes:
         on_stairs: np.ndarray | None,
     ) -> "Prototypes":
         """One for each run of windows, from one of `starts` to the next."""
-        plain = np.add.reduceat(embeddings[PLAIN], starts)
+        plain = np.add.reduceat(embeddings[ACC_ONLY], starts)
         gyro = np.add.reduceat(embeddings[GYRO] * has_gyro[:, None], starts)
         with_gyro = np.add.reduceat(has_gyro.astype(int), starts) >= STRETCH // 2
         return cls(
@@ -196,7 +196,7 @@ class Prototypes:
         kept = list(range(limit))
         for newcomer in range(limit, len(self)):
             kept.append(newcomer)
-            likeness = vectors[PLAIN, kept] @ vectors[PLAIN, kept].T - costs[np.ix_(kept, kept)]
+            likeness = vectors[ACC_ONLY, kept] @ vectors[ACC_ONLY, kept].T - costs[np.ix_(kept, kept)]
             pair = [kept[index] for index in divmod(int(likeness.argmax()), len(kept))]
             shares = weights[pair] * np.stack([np.ones(2), with_gyro[pair] | ~with_gyro[pair].any()])
             vectors[:, pair[0]] = unit((vectors[:, pair] * shares[..., None]).sum(axis=1))

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from gaitauth.networks.back_end import BackEnd, ModeBackEnd
 from gaitauth.networks.embedder import Embedder
-from gaitauth.runtime.profile.prototypes import GYRO, PLAIN, STRETCH
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, STRETCH
 from gaitauth.training.back_end import anchors
 from gaitauth.training.back_end.population import VARIED_WINDOWS, Material, readings_of, real_stretches
 from gaitauth.training.corpus import ARM, TRUNK, Corpus
@@ -88,8 +88,8 @@ def adapt_back_end(network: Embedder, corpora: Sequence[Corpus], recipe: BackEnd
     torch.manual_seed(0)
     network.eval()
     stretches = torch.cat([real_stretches(corpus, rng, 6) for corpus in corpora])
-    for mode, part in ((PLAIN, network.back_end.plain), (GYRO, network.back_end.gyro)):
-        if mode == PLAIN or any(corpus.has_gyro.any() for corpus in corpora):
+    for mode, part in ((ACC_ONLY, network.back_end.plain), (GYRO, network.back_end.gyro)):
+        if mode == ACC_ONLY or any(corpus.has_gyro.any() for corpus in corpora):
             joined = part.joined(*readings_of(network, stretches, mode))
             newcomers = _stretch_means(nn.functional.normalize(part.whitening(joined)))
             teacher = anchors.extended(part.anchors, newcomers, recipe.anchor_strength)

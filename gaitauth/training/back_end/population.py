@@ -10,7 +10,7 @@ from gaitauth.networks.embedder import Embedder
 from gaitauth.networks.front_end import body_frame
 from gaitauth.networks.signature import accelerometer_part
 from gaitauth.runtime.model.encoder import CARRY, EMBEDDING
-from gaitauth.runtime.profile.prototypes import GYRO, PLAIN, STRETCH
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, STRETCH
 from gaitauth.training import augmentation as augment
 from gaitauth.training.corpus import LEG, TRUNK, Corpus
 
@@ -108,7 +108,7 @@ def _population(corpus: Corpus, rng: np.random.Generator) -> Tensor:
 
 @torch.no_grad()
 def gather(network: Embedder, training: Corpus, unseen: Corpus | None) -> list[Material]:
-    """For PLAIN and GYRO. Without `unseen`, the training people stand in."""
+    """For ACC_ONLY and GYRO. Without `unseen`, the training people stand in."""
     rng, corpora = np.random.default_rng(0), [training, unseen] if unseen else [training]
     network.eval()
     varied = [_varied_windows(corpus, rng) for corpus in corpora]
@@ -119,5 +119,5 @@ def gather(network: Embedder, training: Corpus, unseen: Corpus | None) -> list[M
             readings_of(network, varied[-1], mode),
             [readings_of(network, each, mode) for each in populations],
         )
-        for mode in (PLAIN, GYRO)
+        for mode in (ACC_ONLY, GYRO)
     ]

@@ -15,7 +15,7 @@ from gaitauth.evaluation.protocols.daily_use import at_unlocks, lives, routines_
 from gaitauth.evaluation.protocols.experiment import with_cache
 from gaitauth.evaluation.protocols.same_carry import by_placement
 from gaitauth.runtime.errors import InputError
-from gaitauth.runtime.model.calibration import Calibration, Line, Preset, Scoring
+from gaitauth.runtime.model.calibration import Calibration, Preset, ScoreCalibration, Scoring
 from gaitauth.runtime.model.model import Model, load_model
 from gaitauth.runtime.terms import CARRIES
 from gaitauth.training.calibration.assessment import (
@@ -36,7 +36,9 @@ from gaitauth.training.people import Walks, enrol_and_probe
 People = Mapping[str, Walks]  # by name, or by "set/id" for a public set's people
 
 # What a newly exported bundle starts from. SCORING is for one whose embeddings are whitened, and need no cohort.
-UNFITTED = Calibration(Line(1.0, 0.0), Line(1.0, 0.0), {USUAL: Preset(1.0, 1.0, -1.0, 0.0)}, 1.0, 1.0)
+UNFITTED = Calibration(
+    ScoreCalibration(1.0, 0.0), ScoreCalibration(1.0, 0.0), {USUAL: Preset(1.0, 1.0, -1.0, 0.0)}, 1.0, 1.0
+)
 SCORING = Scoring()
 _NO_BUDGET = Budget()
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitauth.runtime.decision.vouching import SHORTEST_SIDE, likeness_of_parts
 from gaitauth.runtime.model.walking import Walking
-from gaitauth.runtime.profile.prototypes import PLAIN
+from gaitauth.runtime.profile.prototypes import ACC_ONLY
 from gaitauth.training.calibration.trials import Trial
 
 _MIXED_LESSONS_LET_THROUGH = 0.02
@@ -18,7 +18,7 @@ def _spliced(walks: list[Walking], rng: np.random.Generator) -> np.ndarray:
     cut, parts = int(rng.integers(SHORTEST_SIDE, _WINDOWS - SHORTEST_SIDE + 1)), []
     for person, length in zip(rng.choice(len(walks), 2, replace=False), (cut, _WINDOWS - cut), strict=True):
         start = rng.integers(max(len(walks[person]) - length, 0) + 1)
-        parts.append(walks[person].embeddings[PLAIN, start : start + length])
+        parts.append(walks[person].embeddings[ACC_ONLY, start : start + length])
     return np.concatenate(parts)
 
 

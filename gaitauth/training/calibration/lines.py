@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from gaitauth.runtime.errors import InputError
-from gaitauth.runtime.model.calibration import Calibration, CarryLines, Line
-from gaitauth.runtime.profile.prototypes import GYRO, PLAIN
+from gaitauth.runtime.model.calibration import Calibration, CarryLines, ScoreCalibration
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO
 from gaitauth.runtime.terms import CARRIES
 from gaitauth.training.calibration.trials import KINDS, Kind, Trial
 
@@ -20,7 +20,7 @@ _OFF_LEG_CAUTION = (
 )
 
 
-def fit_line(genuine: np.ndarray, impostor: np.ndarray) -> Line:
+def fit_line(genuine: np.ndarray, impostor: np.ndarray) -> ScoreCalibration:
     """Logistic regression with both classes weighted equally, whose output is then a likelihood ratio."""
 
     def cost(terms: np.ndarray) -> tuple[float, np.ndarray]:
@@ -33,7 +33,7 @@ def fit_line(genuine: np.ndarray, impostor: np.ndarray) -> Line:
     slope, intercept = minimize(cost, np.array([1.0, 0.0]), jac=True).x
     if slope <= 0:
         raise InputError("the model does not tell these people apart: check the folders, or train for longer")
-    return Line(round(float(slope), 4), round(float(-intercept / slope), 5))
+    return ScoreCalibration(round(float(slope), 4), round(float(-intercept / slope), 5))
 
 
 def probes_of(trials: Iterable[Trial], kind: Kind) -> tuple[np.ndarray, np.ndarray]:
@@ -53,7 +53,7 @@ def people_by_kind(trials: Iterable[Trial]) -> dict[Kind, int]:
     return {kind: len(each) for kind, each in people.items()}
 
 
-def fit_lines(trials: list[Trial]) -> dict[Kind, Line]:
+def fit_lines(trials: list[Trial]) -> dict[Kind, ScoreCalibration]:
     """The lines that have enough people."""
     people = people_by_kind(trials)
     commonest = max(people, key=people.__getitem__)[0]
@@ -70,7 +70,7 @@ def fit_lines(trials: list[Trial]) -> dict[Kind, Line]:
     return lines
 
 
-def with_stand_ins(fitted: Mapping[Kind, Line]) -> dict[Kind, Line]:
+def with_stand_ins(fitted: Mapping[Kind, ScoreCalibration]) -> dict[Kind, ScoreCalibration]:
     """Every line, for a model that has none yet. A missing one is borrowed, with caution if it is off the leg."""
     lines = {}
     for carry, mode in KINDS:
@@ -80,10 +80,12 @@ def with_stand_ins(fitted: Mapping[Kind, Line]) -> dict[Kind, Line]:
     return lines
 
 
-def with_lines(calibration: Calibration, lines: Mapping[Kind, Line], *, per_carry: bool) -> Calibration:
+def with_lines(
+    calibration: Calibration, lines: Mapping[Kind, ScoreCalibration], *, per_carry: bool
+) -> Calibration:
     """Lines that are not given stay as they were."""
     leg, *others = (
-        CarryLines(*(lines.get((carry, mode), calibration.line(carry, mode)) for mode in (PLAIN, GYRO)))
+        CarryLines(*(lines.get((carry, mode), calibration.line(carry, mode)) for mode in (ACC_ONLY, GYRO)))
         for carry in range(len(CARRIES))
     )
     carries = dict(zip(map(str, CARRIES[1:]), others, strict=True)) if per_carry else {}

@@ -10,12 +10,12 @@ from gaitauth.runtime.decision.identification import window_llrs
 from gaitauth.runtime.decision.scorers import scorers_for
 from gaitauth.runtime.decision.scoring import Roster, pooled
 from gaitauth.runtime.decision.trust import FADE_WINDOWS, evidence_to_accept, evidence_to_reject
-from gaitauth.runtime.model.calibration import Calibration, Line, Preset
+from gaitauth.runtime.model.calibration import Calibration, Preset, ScoreCalibration
 from gaitauth.runtime.model.model import Model
 from gaitauth.runtime.model.walking import Walking, embed_recording, prototypes_of
 from gaitauth.runtime.profile.enrolment import MIN_ENROLMENT_S, MIN_LESSON_S
 from gaitauth.runtime.profile.profile import Profile
-from gaitauth.runtime.profile.prototypes import GYRO, PLAIN, stretch_starts
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, stretch_starts
 from gaitauth.runtime.terms import CARRIES
 from gaitauth.training.people import Walks
 
@@ -23,7 +23,7 @@ Group = Mapping[
     str, Sequence[list[Walking]]
 ]  # each person's two sides; these people are each other's impostors
 Kind = tuple[int, int]  # a carry and a sensor mode, which together choose a line
-KINDS = [(carry, mode) for carry in range(len(CARRIES)) for mode in (PLAIN, GYRO)]
+KINDS = [(carry, mode) for carry in range(len(CARRIES)) for mode in (ACC_ONLY, GYRO)]
 _FEWEST_WINDOWS = 5  # of one kind, to make a probe
 
 
@@ -101,7 +101,7 @@ def embed_group(model: Model, people: Mapping[str, Walks]) -> Group:
 
 def trials_of(model: Model, group: Group) -> list[Trial]:
     """Everyone enrolled on one side and probed with the other, both ways round."""
-    identity = Line(1.0, 0.0)
+    identity = ScoreCalibration(1.0, 0.0)
     raw = model.recalibrated(replace(model.calibration, plain=identity, gyro=identity, carries={}))
     return [trial for sides in ((0, 1), (1, 0)) for trial in _one_way(raw, group, *sides)]
 
