@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gaitauth import Authenticator, GaitAuthError, State, enroll, identify, load_model
@@ -154,6 +154,7 @@ def test_a_budget_for_daily_use_takes_the_narrowest_margins_that_meet_it(model, 
 
 
 @given(st.lists(st.floats(-20, 20), min_size=1), st.floats(0, 0.49))
+@example([1.005], 0.0)
 def test_the_least_threshold_keeps_to_its_share(scores, share):
     assert np.mean(np.array(scores) >= least_threshold(np.array(scores), share)) <= share
 

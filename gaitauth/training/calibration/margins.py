@@ -112,4 +112,7 @@ def first_within(
 def least_threshold(impostor: np.ndarray, share: float) -> float:
     """The lowest score, in thousandths, that no more than `share` of these reach."""
     first_kept_out = np.sort(impostor)[::-1][int(share * len(impostor))]
-    return (math.floor(1000 * first_kept_out) + 1) / 1000
+    nearest = round(
+        1000 * float(first_kept_out)
+    )  # floor would be one too low for 1.005, whose product rounds down
+    return (nearest if nearest / 1000 > first_kept_out else nearest + 1) / 1000
