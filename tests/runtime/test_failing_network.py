@@ -8,12 +8,12 @@ from tests.runtime.scripted import ScriptedEncoder, ScriptedPhone
 from tests.streams import OWNER
 
 
-def spoil(model, output):
+def spoil(model, output, factor=np.nan):
     encode = model.encoder.encode
 
     def spoiled(windows):
         outputs = encode(windows)
-        return outputs | {output: np.nan * outputs[output]}
+        return outputs | {output: factor * outputs[output]}
 
     model.encoder.encode = spoiled
 
@@ -39,3 +39,11 @@ def test_a_proof_still_accepts_but_teaches_nothing():
     with pytest.raises(ModelError):
         phone.auth.confirm("owner", learn=True)
     assert (phone.auth.state, phone.auth.profiles) == ("accepted", phone.profiles)
+
+
+def test_embeddings_that_are_not_normalised_accept_no_thief():
+    phone = ScriptedPhone()
+    spoil(phone.model, "embedding", 10.0)
+    with pytest.raises(ModelError, match="longer than 1"):
+        phone.thief(8)
+    assert phone.auth.state == "unknown"

@@ -33,6 +33,7 @@ from gaitauth.runtime.signal.recording import as_numbers
 from gaitauth.runtime.terms import CARRIES
 
 DEFAULT_BUNDLE = "mobile-2"
+_MOST_SQUARED_LENGTH = 1.1
 _BATCH = 32  # keeps a batch's activations in the cache
 
 
@@ -102,6 +103,11 @@ class Model:
         outputs = self.encoder.encode(windows)
         if not math.isfinite(np.concatenate(list(outputs.values()), axis=None).sum()):
             raise ModelError("the network gave a number that is not finite: check its weights and its engine")
+        embeddings = outputs[EMBEDDING]
+        if np.vdot(embeddings, embeddings) > _MOST_SQUARED_LENGTH * len(embeddings):
+            raise ModelError(
+                "the network's embeddings are longer than 1, so anyone would match: normalise them"
+            )
         return outputs
 
     def embed(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

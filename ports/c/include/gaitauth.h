@@ -204,7 +204,7 @@ typedef struct gaitauth_outputs {
 /* Runs the bundle's model.onnx on one `window` of (window, 6) readings, and writes embedding_size numbers and
  * the outputs. It must not call this library.
  *
- * If it returns false or gives a number that is not finite, the call that needed it returns
+ * If it returns false, a number that is not finite or an embedding longer than 1, the call returns
  * GAITAUTH_NETWORK_FAILED. A stream still takes all its samples, but that window gives no decision, and an
  * acceptance ends.
  *

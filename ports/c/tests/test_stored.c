@@ -36,6 +36,13 @@ static bool failing(void *context, const float *window, float *embedding, gaitau
     return false;
 }
 
+static bool giving_too_much(void *context, const float *window, float *embedding, gaitauth_outputs *outputs) {
+    (void)context, (void)window;
+    for (int i = 0; i < 128; i++) embedding[i] = 1;
+    outputs->walking = 1;
+    return true;
+}
+
 static bool giving_nan(void *context, const float *window, float *embedding, gaitauth_outputs *outputs) {
     (void)context, (void)window;
     embedding[0] = NAN, outputs->walking = 1;
@@ -179,4 +186,5 @@ int main(int count, char **arguments) {
     check_what_a_session_stored();
     check_a_failing_network_accepts_nobody(failing);
     check_a_failing_network_accepts_nobody(giving_nan);
+    check_a_failing_network_accepts_nobody(giving_too_much);
 }

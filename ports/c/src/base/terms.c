@@ -6,7 +6,7 @@
 static const char *const MESSAGES[] = {
     [GAITAUTH_OK] = "no error",
     [GAITAUTH_BAD_ARGUMENT] = "an argument is NULL, misaligned, not finite or out of range; see gaitauth.h",
-    [GAITAUTH_TOO_SMALL] = "the memory or buffer is too small; give the size that the library asks for",
+    [GAITAUTH_TOO_SMALL] = "the memory or buffer is too small; ask for its size first",
     [GAITAUTH_BAD_SAMPLES] = "samples must be finite, and in seconds, m/s² and rad/s",
     [GAITAUTH_CLOCK_ERROR] = "time runs backwards; reset the clock if it restarted",
     [GAITAUTH_NOT_ENOUGH_WALKING] = "enrolment needs 15 s of walking, and a lesson 8 s; keep walking",
@@ -32,7 +32,7 @@ static const char *const MESSAGES[] = {
     [GAITAUTH_ALREADY_ENROLLED] = "someone is enrolled already; erase first",
     [GAITAUTH_NEEDS_PROOF] = "teaching needs a strong proof; confirm with learn in the minute before",
     [GAITAUTH_NO_NETWORK] = "the model has no weights; give it an encoder that runs the bundle's model.onnx",
-    [GAITAUTH_NETWORK_FAILED] = "the host's encoder could not run the network",
+    [GAITAUTH_NETWORK_FAILED] = "the host's network failed",
 };
 
 static const struct {

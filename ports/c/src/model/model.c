@@ -92,8 +92,9 @@ bool ga_encode(const gaitauth_model *model, void *room, const float *window, flo
     if (model->tells_carry) memcpy(outputs->carry, given.carry, sizeof given.carry);
     float sum = outputs->walking + outputs->running + outputs->stairs;
     for (int carry = 0; carry < GA_CARRIES; carry++) sum += outputs->carry[carry];
-    for (size_t i = 0; i < model->size; i++) sum += embedding[i];
-    return ga_finite(sum);
+    float squares = 0; /* an embedding longer than 1 would match anyone */
+    for (size_t i = 0; i < model->size; i++) squares += embedding[i] * embedding[i];
+    return ga_finite(sum) && squares <= 1.1f;
 }
 
 size_t gaitauth_encode_size(const gaitauth_model *model) {
