@@ -8,7 +8,9 @@ import pytest
 from tests.compatibility import session
 
 # The changelog withdraws the figures about two-step lessons, and the demo has other events now.
-WITHDRAWN = re.compile(r"hand-over\..*(lesson|owners_taught|most_rejected)|^events\.pin$")
+WITHDRAWN = re.compile(
+    r"hand-over\..*(lesson|owners_taught|most_rejected)|^protocols\.lessons\.|^events\.pin$"
+)
 
 
 @pytest.mark.parametrize("command", session.COMMANDS)
