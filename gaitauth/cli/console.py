@@ -13,8 +13,6 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
-from gaitauth.runtime.errors import TwoWalkersWarning
-
 # Markup is off so that names and paths with brackets print as they are.
 console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 
@@ -57,6 +55,6 @@ def print_warnings(sentences: Iterable[str]) -> None:
 @contextmanager
 def warnings_to(tell: Callable[[str], None]) -> Iterator[None]:
     """Hand over the runtime's warnings as sentences, without Python's file names and line numbers."""
-    with warnings.catch_warnings(action="always", category=TwoWalkersWarning):
+    with warnings.catch_warnings(action="always", category=UserWarning):
         warnings.showwarning = lambda message, *_, **__: tell(str(message))
         yield

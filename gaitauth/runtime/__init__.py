@@ -7,6 +7,7 @@ from gaitauth.runtime.decision.policy import Policy
 from gaitauth.runtime.decision.power import Needs
 from gaitauth.runtime.decision.trust import State
 from gaitauth.runtime.errors import (
+    CarryWarning,
     ClockError,
     GaitAuthError,
     GyroscopeWarning,
@@ -34,6 +35,7 @@ __all__ = [
     "Activity",
     "Authenticator",
     "Carry",
+    "CarryWarning",
     "ClockError",
     "Counters",
     "Decision",

@@ -45,5 +45,9 @@ class TwoWalkersWarning(UserWarning):
     """An enrolment seems to hold two people. The profile is made all the same."""
 
 
+class CarryWarning(UserWarning):
+    """An enrolment was walked with the phone off the leg, as in a hand. The profile is made all the same."""
+
+
 class GyroscopeWarning(UserWarning):
     """A faulty gyroscope was left out of an enrolment or a lesson. The accelerometer is used alone."""

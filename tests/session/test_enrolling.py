@@ -1,9 +1,12 @@
 """Enrolling and teaching from the stream."""
 
+import warnings
+
 import numpy as np
 import pytest
 
 from gaitauth import (
+    CarryWarning,
     Enroller,
     GyroscopeWarning,
     InputError,
@@ -14,6 +17,7 @@ from gaitauth import (
     learn,
     load_model,
 )
+from gaitauth.datasets import load_dataset
 from tests.runtime.scripted import profile
 from tests.session.app import App
 from tests.streams import OWNER, THIEF
@@ -76,10 +80,11 @@ def test_a_forgotten_enrolment_takes_nobody(pause):
     assert (status.enrolled, status.enrolling, status.problem) == (False, False, "timed out")
 
 
-def test_it_says_when_the_phone_was_in_the_hand_even_after_a_restart():
+@pytest.mark.parametrize("carry", ["arm", "trunk"])
+def test_it_says_when_the_phone_was_in_the_hand_even_after_a_restart(carry):
     app = enrolling()
     assert app.owner(8).progress.warning is None
-    app.owner(16, carry="arm")
+    app.owner(16, carry=carry)
     assert "hand" in app.relaunch().progress.warning
 
 
@@ -192,3 +197,17 @@ def test_a_rejection_found_late_cancels_a_lesson():
     app.thief(30)
     app.flush()
     assert (app.settle().state, app.session.profiles) == ("rejected", [profile()])
+
+
+@pytest.mark.parametrize(("name", "is_told"), [("hand_held", True), ("trousers_front_pocket", False)])
+def test_real_hands_are_told_and_real_pockets_are_not(real_data, model, name, is_told):
+    takes = load_dataset("brajdic", real_data / "data", ("p10", "p11", "p12").__contains__).takes
+    told = []
+    for walk in (take.recording for take in takes if take.name == name):
+        with warnings.catch_warnings(record=True, action="always") as warned:
+            enroll(model, walk)
+            enroller = Enroller(model)
+            enroller.push(walk.time_s, walk.acc, walk.gyro)
+            enroller.finish()
+        told.append(sum(each.category is CarryWarning for each in warned))
+    assert told == [2 * is_told] * 3

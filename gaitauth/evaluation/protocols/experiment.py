@@ -15,11 +15,9 @@ from gaitauth.evaluation.metrics.scores import ScoreTable
 from gaitauth.evaluation.protocols.segments import PROBE_S, Probe, chained, generator, probes_of, turned
 from gaitauth.runtime import Model, Profile, Recording, enroll, identify, learn
 from gaitauth.runtime.errors import (
-    GyroscopeWarning,
     ImplausibleWalkError,
     InputError,
     NotEnoughWalkingError,
-    TwoWalkersWarning,
 )
 from gaitauth.runtime.model.calibration import Calibration
 from gaitauth.runtime.model.encoder import Encoder, Outputs
@@ -108,8 +106,7 @@ class Experiment:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    with warnings.catch_warnings(action="ignore", category=TwoWalkersWarning):
-        warnings.simplefilter("ignore", GyroscopeWarning)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
         yield
 
 

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from gaitauth.runtime.errors import (
+    CarryWarning,
     GyroscopeWarning,
     ImplausibleWalkError,
     NotEnoughWalkingError,
@@ -20,13 +21,15 @@ from gaitauth.runtime.profile.profile import Profile, check_name
 from gaitauth.runtime.profile.prototypes import ACC_ONLY, most_prototypes
 from gaitauth.runtime.signal.recording import Recording
 from gaitauth.runtime.signal.windows import Window, windows_of
-from gaitauth.runtime.terms import Reason
+from gaitauth.runtime.terms import CARRIES, Carry, Reason
 
 MIN_ENROLMENT_S = 15.0
 MIN_LESSON_S = 7.5  # what whole windows can cover of an 8 s walk
 TWO_WALKERS = (
     "this seems to be the walking of two people, or of one in two pockets; the profile will accept both"
 )
+# The network takes a steady hand for the trunk, so this cannot be about hands alone.
+OFF_LEG = "the phone was in a hand, or elsewhere off the leg, where a walk says little; use a trouser pocket"
 _WINDOWS_AT_ONCE = 256
 _MOST_COMPARED = 600  # windows; comparing stretches costs the square of their number
 
@@ -38,6 +41,8 @@ def enroll(model: Model, recordings: Recording | Iterable[Recording], name: str 
     if holds_two_walkers(model, Walking.joined(walks)):
         warnings.warn(TWO_WALKERS, TwoWalkersWarning, stacklevel=2)
     prototypes = prototypes_of(walks)
+    if not prototypes.stretches(CARRIES.index(Carry.LEG)):
+        warnings.warn(OFF_LEG, CarryWarning, stacklevel=2)
     # An enrolment is never merged later, so it leaves half of the room to lessons.
     return Profile(name, model.space_id, prototypes.condensed(most_prototypes(prototypes.size) // 2))
 

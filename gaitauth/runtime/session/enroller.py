@@ -13,6 +13,7 @@ from gaitauth.runtime.decision.identification import window_llrs
 from gaitauth.runtime.decision.scoring import Roster, pooled
 from gaitauth.runtime.envelope import Envelope
 from gaitauth.runtime.errors import (
+    CarryWarning,
     GyroscopeWarning,
     ImplausibleWalkError,
     NotEnoughWalkingError,
@@ -23,7 +24,13 @@ from gaitauth.runtime.fields import FieldReader, pack_bytes, pack_text
 from gaitauth.runtime.model.context import ContextTracker, SteadinessTracker
 from gaitauth.runtime.model.model import Model, require_model
 from gaitauth.runtime.model.walking import Walking, embed_walking, prototypes_of
-from gaitauth.runtime.profile.enrolment import MIN_ENROLMENT_S, TWO_WALKERS, fault_in, holds_two_walkers
+from gaitauth.runtime.profile.enrolment import (
+    MIN_ENROLMENT_S,
+    OFF_LEG,
+    TWO_WALKERS,
+    fault_in,
+    holds_two_walkers,
+)
 from gaitauth.runtime.profile.profile import Profile, check_name
 from gaitauth.runtime.profile.prototypes import GYRO, STRETCH, Prototypes, most_prototypes
 from gaitauth.runtime.signal.stream import SampleStream
@@ -35,7 +42,6 @@ MAX_STREAMED_S = 600.0
 WALK_GAP_S = 20.0  # a longer pause ends a walk
 VOUCH_WITHIN_S = 60.0
 MAX_PROBATION = 4  # stretches
-IN_HAND = "the phone was in the hand, where a walk says little; enrol with it in a pocket"
 GYROSCOPE_LEFT_OUT = "a faulty gyroscope was left out, so the accelerometer is used alone"
 _ENVELOPE = Envelope("enrolment", b"GAITENRL", version=1)
 
@@ -45,7 +51,7 @@ class Progress:
     """
     Attributes:
         reason: "not walking", "too short" or "ready"; or else the fault that keeps the samples from counting.
-        warning: A sentence for the user about two walkers, a phone in the hand, or a gyroscope left out.
+        warning: A sentence for the user about two walkers, a phone off the leg, or a gyroscope left out.
         unvouched_s: Of the latest walk, which is unlike the first and counts only if it is vouched for.
         gyro_fault: Why a gyroscope was left out of some of the walking.
     """
@@ -78,7 +84,7 @@ class Enroller:
         target_s = MAX_STREAMED_S if target_s == math.inf else finite(target_s, "target_s")
         self.target_s = min(max(MIN_ENROLMENT_S, target_s), MAX_STREAMED_S)
         self._resume(None, 0.0)
-        self._windows = self._hand_windows = 0
+        self._windows = self._off_leg_windows = 0
         self._two_walkers = False
         self._gyro_fault: Reason | None = None
 
@@ -116,7 +122,7 @@ class Enroller:
         )
         cautions = (
             self._holds_two_walkers and TWO_WALKERS,
-            self._hand_windows >= max(STRETCH, self._windows / 2) and IN_HAND,
+            self._is_off_leg and OFF_LEG,
             self._gyro_fault and GYROSCOPE_LEFT_OUT,
         )
         return Progress(
@@ -133,6 +139,8 @@ class Enroller:
         profile = self.profile()
         if self._holds_two_walkers:
             warnings.warn(TWO_WALKERS, TwoWalkersWarning, stacklevel=2)
+        if self._is_off_leg:
+            warnings.warn(OFF_LEG, CarryWarning, stacklevel=2)
         if self._gyro_fault:
             warnings.warn(f"{GYROSCOPE_LEFT_OUT}: {self._gyro_fault.advice}", GyroscopeWarning, stacklevel=2)
         return profile
@@ -151,7 +159,9 @@ class Enroller:
         """The walking that counts, for `restore` after a restart. It is biometric data, and holds no samples."""
         prototypes = self._prototypes() if self._part else self._earlier  # some of it has passed a check
         walking_s = self._walking_s if self._part else self._earlier_s
-        tallies = struct.pack("<dIIB", walking_s, self._windows, self._hand_windows, self._holds_two_walkers)
+        tallies = struct.pack(
+            "<dIIB", walking_s, self._windows, self._off_leg_windows, self._holds_two_walkers
+        )
         profile = Profile(self.name, self.model.space_id, prototypes).to_bytes() if prototypes else b""
         return _ENVELOPE.wrap(tallies + pack_text(self._gyro_fault or "") + pack_bytes(profile), key)
 
@@ -159,7 +169,7 @@ class Enroller:
         """Go on from a snapshot, in place of the walking so far."""
         fields = FieldReader(_ENVELOPE.unwrap(data, key))
         try:
-            walking_s, windows, hand_windows, two_walkers = fields.numbers("dIIB")
+            walking_s, windows, off_leg_windows, two_walkers = fields.numbers("dIIB")
             gyro_fault, stored = fields.reason(), fields.sized()
             fields.finish()
             if not (0 < walking_s < math.inf if stored else walking_s == 0):
@@ -171,7 +181,7 @@ class Enroller:
         if profile and (profile.space_id, profile.prototypes.size) != (model.space_id, model.embedding_size):
             raise ProfileError("the enrolment was made with another model")
         self._resume(profile.prototypes if profile else None, walking_s)
-        self._windows, self._hand_windows = windows, hand_windows
+        self._windows, self._off_leg_windows = windows, off_leg_windows
         self._two_walkers, self._gyro_fault = bool(two_walkers), gyro_fault
 
     def _resume(self, earlier: Prototypes | None, earlier_s: float) -> None:
@@ -197,6 +207,10 @@ class Enroller:
     def _walking_s(self) -> float:
         latest_s = sum((added_s for _, added_s in self._tail), self._part_s)
         return self._earlier_s + (latest_s if self._part_counts else 0.0)
+
+    @property
+    def _is_off_leg(self) -> bool:
+        return self._off_leg_windows >= max(STRETCH, self._windows / 2)
 
     @property
     def _holds_two_walkers(self) -> bool:
@@ -240,7 +254,7 @@ class Enroller:
             window.end_s, window.has_gyro, walk.embeddings[GYRO, 0]
         )
         self._windows += 1
-        self._hand_windows += walk.carries is not None and CARRIES[walk.carries[0]] is Carry.ARM
+        self._off_leg_windows += walk.carries is not None and CARRIES[walk.carries[0]] is not Carry.LEG
         self._gyro_fault = window.gyro_fault or self._gyro_fault
         self._unchecked.append((window, walk, min(since_s, walk.window_s)))
         if len(self._unchecked) == STRETCH:

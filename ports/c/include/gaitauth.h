@@ -288,7 +288,7 @@ typedef struct gaitauth_progress {
     bool done;
     gaitauth_reason
         reason; /* NOT_WALKING, TOO_SHORT, READY, or the fault that keeps the samples from counting */
-    const char *warning; /* two walkers, a phone in the hand, or a gyroscope left out; or NULL */
+    const char *warning; /* two walkers, a phone off the leg, or a gyroscope left out; or NULL */
     double unvouched_s;  /* of the latest walk, which is unlike the first and counts only if vouched for */
     gaitauth_reason gyro_fault; /* why a gyroscope was left out of some of the walking */
 } gaitauth_progress;

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-MAX_CODE_BYTES = 150_000
+MAX_CODE_BYTES = 152_000
 # Besides these, a compiler may add its own helpers, whose names begin with an underscore.
 ALLOWED = {"memcpy", "memmove", "memset", "memcmp", "bcmp", "getauxval"}
 

@@ -115,6 +115,8 @@ gaitauth_status gaitauth_enroll(void *memory, size_t size, const gaitauth_model 
     GA_TRY(open_learner(memory, size, model, &self));
     if (!name || !ga_is_name(ga_bytes_of(name))) return GAITAUTH_BAD_NAME;
     GA_TRY(gather_all(self, model, recordings, count, GA_MIN_ENROLMENT_S, report));
+    if (report && !report->warning && !ga_stretches_in_carry(&self->lesson, GAITAUTH_CARRY_LEG))
+        report->warning = GA_OFF_LEG;
     ga_copy_text(self->profile.name, ga_bytes_of(name));
     /* An enrolment is never merged later, so it leaves half of the room to lessons. */
     ga_condense(&self->lesson, NULL, ga_most_prototypes(model->size) / 2, &self->profile.current);

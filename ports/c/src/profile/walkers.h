@@ -7,6 +7,10 @@
 #define GA_TWO_WALKERS                                                                                       \
     "this seems to be the walking of two people, or of one in two pockets; the profile will accept both"
 
+/* The network takes a steady hand for the trunk, so this cannot be about hands alone. */
+#define GA_OFF_LEG                                                                                           \
+    "the phone was in a hand, or elsewhere off the leg, where a walk says little; use a trouser pocket"
+
 /* The cosine between a sum of some embeddings and the sum of the others. */
 float ga_likeness_to_rest(const float *part, const float *whole, size_t size);
 

@@ -10,7 +10,7 @@
 #define WALK_GAP_S 20.0 /* a longer pause ends a walk */
 #define VOUCH_WITHIN_S 60.0
 #define MAX_PROBATION 4 /* stretches */
-#define IN_HAND "the phone was in the hand, where a walk says little; enrol with it in a pocket"
+
 #define GYROSCOPE_LEFT_OUT "a faulty gyroscope was left out, so the accelerometer is used alone"
 
 enum { FORMAT = 1 };
@@ -202,7 +202,7 @@ static void take_window(void *context, const ga_window *window) {
     if (since_s > WALK_GAP_S && so_far_s >= GA_MIN_ENROLMENT_S) end_walk(self);
     self->last_walking_s = window->end_s;
     self->windows++;
-    self->hand_windows += walk.context.carry == GAITAUTH_CARRY_ARM;
+    self->off_leg_windows += walk.context.carry > GAITAUTH_CARRY_LEG;
     if (window->gyro_fault) self->gyro_fault = window->gyro_fault;
 
     size_t index = self->unchecked_count++;
@@ -238,9 +238,9 @@ gaitauth_progress gaitauth_enroller_progress(const gaitauth_enroller *self) {
                                   .gyro_fault = self->gyro_fault};
     progress.done = progress.walking_s >= self->target_s;
     progress.fraction = ga_min(progress.walking_s / self->target_s, 1);
-    bool in_hand = self->hand_windows >= ga_max(GA_STRETCH, self->windows / 2.0);
+    bool off_leg = self->off_leg_windows >= ga_max(GA_STRETCH, self->windows / 2.0);
     progress.warning = holds_two_walkers(self) ? GA_TWO_WALKERS
-                       : in_hand               ? IN_HAND
+                       : off_leg               ? GA_OFF_LEG
                        : self->gyro_fault      ? GYROSCOPE_LEFT_OUT
                                                : NULL;
     bool walking = self->stream->resampled_s < self->last_walking_s + GA_WINDOW_S + GA_HOP_S;
@@ -282,7 +282,7 @@ gaitauth_status gaitauth_enroller_snapshot(const gaitauth_enroller *self, gaitau
     ga_envelope_begin(snapshot, GA_ENROLMENT_MAGIC, FORMAT);
     ga_write_double(snapshot, walking_s(self, tail));
     ga_write_unsigned(snapshot, self->windows, 4);
-    ga_write_unsigned(snapshot, self->hand_windows, 4);
+    ga_write_unsigned(snapshot, self->off_leg_windows, 4);
     ga_write_unsigned(snapshot, holds_two_walkers(self), 1);
     ga_write_reason(snapshot, self->gyro_fault);
     ga_profile made;
@@ -300,7 +300,7 @@ gaitauth_status gaitauth_enroller_restore(gaitauth_enroller *self, gaitauth_byte
     GA_TRY(ga_envelope_open(snapshot, GA_ENROLMENT_MAGIC, FORMAT, &(unsigned){0}, &fields));
     double earlier_s = ga_read_finite(&fields);
     uint32_t windows = ga_read_unsigned(&fields, 4);
-    uint32_t hand_windows = ga_read_unsigned(&fields, 4);
+    uint32_t off_leg_windows = ga_read_unsigned(&fields, 4);
     bool two_walkers = ga_read_unsigned(&fields, 1);
     gaitauth_reason gyro_fault = ga_read_reason(&fields);
     gaitauth_bytes file = ga_read_part(&fields);
@@ -313,7 +313,7 @@ gaitauth_status gaitauth_enroller_restore(gaitauth_enroller *self, gaitauth_byte
         if (!is_ours) return GAITAUTH_OTHER_MODEL;
     }
     if (!ga_copy_prototypes(&stored.current, &self->earlier)) return GAITAUTH_OTHER_MODEL;
-    self->windows = windows, self->hand_windows = hand_windows;
+    self->windows = windows, self->off_leg_windows = off_leg_windows;
     self->earlier_has_two_walkers = two_walkers, self->gyro_fault = gyro_fault;
     resume(self, earlier_s);
     return GAITAUTH_OK;

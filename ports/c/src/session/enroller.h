@@ -16,7 +16,7 @@ struct gaitauth_enroller {
     gaitauth_reason stream_fault, gyro_fault;
     gaitauth_reason implausible; /* why the last stretch that was checked is left out */
     int probation;               /* how many more must pass before one counts */
-    uint32_t windows, hand_windows;
+    uint32_t windows, off_leg_windows;
     uint32_t resting_windows; /* in a row, up to the latest */
     bool is_first_walk;
 
