@@ -57,7 +57,9 @@ def outcome(model: gaitauth.Model, walk: Recording) -> str:
         except gaitauth.NotEnoughWalkingError:
             return "caught"
     kinds = {warning.category for warning in caught}
-    return "caught" if gaitauth.GyroscopeWarning in kinds else "two walkers" if kinds else "enrolled"
+    if gaitauth.GyroscopeWarning in kinds:
+        return "caught"
+    return "two walkers" if gaitauth.TwoWalkersWarning in kinds else "enrolled"
 
 
 def tally_real(model: gaitauth.Model, take: Take, tallies: Tallies) -> None:
