@@ -14,7 +14,7 @@ from gaitauth.runtime.decision.trust import State
 from gaitauth.runtime.model.model import Model
 from gaitauth.runtime.model.walking import SHORTEST_PART, Walking, embed_recording, why_no_walking
 from gaitauth.runtime.profile.profile import Profile
-from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, stretch_starts
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, in_stretches
 from gaitauth.runtime.signal.recording import Recording
 from gaitauth.runtime.terms import Reason
 
@@ -138,7 +138,7 @@ def compare(model: Model, roster: Roster, walk: Walking) -> Comparison:
 def steadiness_penalties(model: Model, walk: Walking) -> np.ndarray:
     """(windows,) from the mean steadiness of each window's stretch of 10 s."""
     penalties = np.zeros(len(walk), np.float32)
-    for rows in np.split(np.arange(len(walk)), stretch_starts(len(walk))[1:]):
+    for rows in in_stretches(np.arange(len(walk))):
         measured = walk.steadiness[rows][~np.isnan(walk.steadiness[rows])]
         penalties[rows] = model.scoring.steadiness_penalty(
             float(measured.mean()) if len(measured) else math.nan

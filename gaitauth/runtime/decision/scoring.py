@@ -5,7 +5,7 @@ import numpy as np
 from gaitauth.runtime.model.calibration import Scoring
 from gaitauth.runtime.model.model import Model
 from gaitauth.runtime.profile.profile import Profile
-from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, stretch_starts
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, in_stretches
 from gaitauth.runtime.terms import CARRIES
 
 MATURE_STRETCHES = 24  # about four minutes of walking in one carry
@@ -133,6 +133,5 @@ class Roster:
 
 def pooled(llrs: np.ndarray) -> np.ndarray:
     """(windows, profiles) to (profiles,): the better half of each 10 s, since a turn or a stumble fits nobody."""
-    stretches = np.split(llrs, stretch_starts(len(llrs))[1:])
-    halves = [np.sort(each, axis=0)[len(each) // 2 :].mean(axis=0) for each in stretches]
+    halves = [np.sort(each, axis=0)[len(each) // 2 :].mean(axis=0) for each in in_stretches(llrs)]
     return np.add.reduce(halves) / len(halves)

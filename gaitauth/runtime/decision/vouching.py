@@ -14,7 +14,7 @@ from gaitauth.runtime.model.walking import Walking, embed_walking
 from gaitauth.runtime.profile.enrolment import fault_in
 from gaitauth.runtime.profile.formats import Template
 from gaitauth.runtime.profile.profile import Profile
-from gaitauth.runtime.profile.prototypes import ACC_ONLY, Prototypes, most_pending, stretch_starts, unit
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, Prototypes, in_stretches, most_pending, unit
 from gaitauth.runtime.signal.framing import Framing
 from gaitauth.runtime.signal.windows import Window, without_gyro
 
@@ -27,7 +27,7 @@ SHORTEST_SIDE = 4  # windows on each side of a change of walker
 CLEAR, VERY_STEADY = 0.3, 0.8  # the clarity or the steadiness from which a window can show a change of walker
 CONFIRMING_SHARE = 0.5  # of the threshold: the score at which a stretch fits a provisional prototype
 PROVISIONAL_LIFE = 12  # later vouched walks
-STRETCHES_TO_MOVE = 12  # three walks or more, since a move to a newer model replaces the enrolment
+VOUCHED_STRETCHES_TO_MOVE = 12  # three walks or more, since a move to a newer model replaces the enrolment
 _TOLERANCE_S = 1e-3
 
 
@@ -96,7 +96,7 @@ def learned_from(model: Model, profile: Profile, windows: list[Window]) -> Profi
     if scorer is not model and fitting:
         in_newest = [newest[np.isin(newest.end_s, each.end_s)] for each in fitting]
         newer = Template(model.space_id, _prototypes(in_newest))
-    taught = profile.taught(_prototypes(fitting) if fitting else None, newer, STRETCHES_TO_MOVE)
+    taught = profile.taught(_prototypes(fitting) if fitting else None, newer, VOUCHED_STRETCHES_TO_MOVE)
     if taught.space_id != profile.space_id:
         return taught
     return replace(taught, provisional=_provisional(profile, confirmed, unfit))
@@ -114,7 +114,7 @@ def _sorted_stretches(
     for part in parts:
         carry = 0 if part.carries is None else int(part.carries[0])
         llrs = window_llrs(roster, part, steadiness_penalties(model, part))
-        for rows in np.split(np.arange(len(part)), stretch_starts(len(part))[1:]):
+        for rows in in_stretches(np.arange(len(part))):
             scores = np.where(roster.knows_carry[carry], pooled(llrs[rows]), -np.inf)
             best = int(scores.argmax())
             confirms = best > 0 and scores[best] >= CONFIRMING_SHARE * threshold

@@ -18,7 +18,7 @@ from gaitauth.runtime.model.walking import Walking, embed_recording, prototypes_
 from gaitauth.runtime.profile import plausibility
 from gaitauth.runtime.profile.formats import Template
 from gaitauth.runtime.profile.profile import Profile, check_name
-from gaitauth.runtime.profile.prototypes import ACC_ONLY, most_prototypes
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, most_enrolled
 from gaitauth.runtime.signal.recording import Recording
 from gaitauth.runtime.signal.windows import Window, windows_of
 from gaitauth.runtime.terms import CARRIES, Carry, Reason
@@ -44,7 +44,7 @@ def enroll(model: Model, recordings: Recording | Iterable[Recording], name: str 
     if not prototypes.stretches(CARRIES.index(Carry.LEG)):
         warnings.warn(OFF_LEG, CarryWarning, stacklevel=2)
     # An enrolment is never merged later, so it leaves half of the room to lessons.
-    return Profile(name, model.space_id, prototypes.condensed(most_prototypes(prototypes.size) // 2))
+    return Profile(name, model.space_id, prototypes.condensed(most_enrolled(prototypes.size)))
 
 
 def learn(model: Model, profile: Profile, recording: Recording | Iterable[Recording]) -> Profile:

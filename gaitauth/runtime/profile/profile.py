@@ -7,7 +7,7 @@ from gaitauth.runtime.envelope import Envelope
 from gaitauth.runtime.errors import InputError, ProfileError
 from gaitauth.runtime.files import write_atomically
 from gaitauth.runtime.profile.formats import Body, Role, Template
-from gaitauth.runtime.profile.prototypes import Prototypes, most_pending, most_prototypes
+from gaitauth.runtime.profile.prototypes import Prototypes, most_enrolled, most_pending
 from gaitauth.runtime.terms import CARRIES, Carry
 
 MAX_NAME_LENGTH = 200
@@ -93,8 +93,8 @@ class Profile:
         The profile moves there once that holds `to_move` stretches on the leg.
         """
         known = self.prototypes
-        # At the first lesson, pin the enrolment's prototypes, up to half of the capacity.
-        known = replace(known, pinned=known.pinned or min(len(known), most_prototypes(known.size) // 2))
+        # At the first lesson, pin the enrolment's prototypes.
+        known = replace(known, pinned=known.pinned or min(len(known), most_enrolled(known.size)))
         learned = replace(
             self,
             prototypes=known.joined(lesson) if lesson else known,

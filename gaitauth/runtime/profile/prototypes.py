@@ -40,9 +40,19 @@ def stretch_starts(windows: int) -> np.ndarray:
     return np.arange(count) * windows // count
 
 
+def in_stretches(rows: np.ndarray) -> list[np.ndarray]:
+    """Cut an array with one row per window."""
+    return np.split(rows, stretch_starts(len(rows))[1:])
+
+
 def most_prototypes(size: int) -> int:
     """How many a profile may hold, of `size` numbers each."""
     return max(min(MAX_PROTOTYPES, MAX_NUMBERS // size), len(CARRIES))
+
+
+def most_enrolled(size: int) -> int:
+    """How many an enrolment may fill. The other half of a profile is for lessons."""
+    return most_prototypes(size) // 2
 
 
 def most_pending(size: int) -> int:

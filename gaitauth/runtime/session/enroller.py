@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from gaitauth.runtime.arguments import finite
 from gaitauth.runtime.decision.identification import window_llrs
 from gaitauth.runtime.decision.scoring import Roster, pooled
+from gaitauth.runtime.decision.vouching import VOUCH_WITHIN_S
 from gaitauth.runtime.envelope import Envelope
 from gaitauth.runtime.errors import (
     CarryWarning,
@@ -32,7 +33,7 @@ from gaitauth.runtime.profile.enrolment import (
     holds_two_walkers,
 )
 from gaitauth.runtime.profile.profile import Profile, check_name
-from gaitauth.runtime.profile.prototypes import GYRO, STRETCH, Prototypes, most_prototypes
+from gaitauth.runtime.profile.prototypes import GYRO, STRETCH, Prototypes, most_enrolled
 from gaitauth.runtime.signal.stream import SampleStream
 from gaitauth.runtime.signal.windows import Window
 from gaitauth.runtime.terms import CARRIES, Carry, Reason
@@ -40,7 +41,6 @@ from gaitauth.runtime.terms import CARRIES, Carry, Reason
 TARGET_S = 60.0
 MAX_STREAMED_S = 600.0
 WALK_GAP_S = 20.0  # a longer pause ends a walk
-VOUCH_WITHIN_S = 60.0
 MAX_PROBATION = 4  # stretches
 GYROSCOPE_LEFT_OUT = "a faulty gyroscope was left out, so the accelerometer is used alone"
 _ENVELOPE = Envelope("enrolment", b"GAITENRL", version=1)
@@ -221,7 +221,7 @@ class Enroller:
         if windows:
             latest = prototypes_of([_as_walk(windows)])
             every = every.appended(latest) if every else latest
-            every = every.condensed(most_prototypes(every.size) // 2)  # the other half is for lessons
+            every = every.condensed(most_enrolled(every.size))
         if every and self._gyro_fault:  # it was faulty for some seconds before that was noticed
             plain = every.data[: len(every.data) // 2]
             every = replace(every, data=2 * plain, with_gyro=(False,) * len(every))

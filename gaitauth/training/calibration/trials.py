@@ -15,7 +15,7 @@ from gaitauth.runtime.model.model import Model
 from gaitauth.runtime.model.walking import Walking, embed_recording, prototypes_of
 from gaitauth.runtime.profile.enrolment import MIN_ENROLMENT_S, MIN_LESSON_S
 from gaitauth.runtime.profile.profile import Profile
-from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, stretch_starts
+from gaitauth.runtime.profile.prototypes import ACC_ONLY, GYRO, in_stretches
 from gaitauth.runtime.terms import CARRIES
 from gaitauth.training.people import Walks
 
@@ -88,8 +88,7 @@ class Trial:
 
 def probes(scores: np.ndarray) -> np.ndarray:
     """(sides, windows, profiles) to (probes, profiles): the better side, 10 s at a time."""
-    cuts = stretch_starts(scores.shape[1])[1:]
-    return np.max([list(map(pooled, np.split(side, cuts))) for side in scores], axis=0)
+    return np.max([list(map(pooled, in_stretches(side))) for side in scores], axis=0)
 
 
 def embed_group(model: Model, people: Mapping[str, Walks]) -> Group:

@@ -1,6 +1,5 @@
 #include "recent_walk.h"
 
-#define VOUCH_WITHIN_S 60.0  /* from the end of the walk to the proof */
 #define LONGEST_PAUSE_S 30.0 /* within one walk */
 #define TOLERANCE_S 1e-3
 
@@ -46,7 +45,7 @@ void ga_recent_walk_clear(ga_recent_walk *walk) {
 size_t ga_vouched_windows(const ga_recent_walk *walk, double time_s) {
     size_t count = walk->count;
     while (count && walk->windows[count - 1].end_s > time_s + TOLERANCE_S) count--;
-    return count && time_s - walk->windows[count - 1].end_s <= VOUCH_WITHIN_S ? count : 0;
+    return count && time_s - walk->windows[count - 1].end_s <= GA_VOUCH_WITHIN_S ? count : 0;
 }
 
 ga_window ga_held_window(const ga_recent_walk *walk, size_t index, float *samples) {

@@ -4,6 +4,8 @@
 
 #include "../signal/windows.h"
 
+#define GA_VOUCH_WITHIN_S 60.0 /* from the end of the walk to the proof */
+
 enum { GA_HELD_BLOCKS = 33, GA_HELD_WINDOWS = GA_HELD_BLOCKS - 1 }; /* 42 s */
 
 /* In 16 bits, scaled to each sensor's peak: half the memory, and no coarser than a phone's own readings. */

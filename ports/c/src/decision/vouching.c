@@ -8,11 +8,12 @@
 #define CONFIRMING_SHARE 0.5 /* of the threshold, for a stretch to fit a provisional prototype */
 
 enum {
-    FEWEST_WINDOWS = 5,     /* in one carry, to be learned */
-    FEWEST_JOINING = 4,     /* windows of a stretch that must fit by themselves */
-    SHORTEST_SIDE = 4,      /* windows on each side of a change of walker */
-    PROVISIONAL_LIFE = 12,  /* later vouched walks */
-    STRETCHES_TO_MOVE = 12, /* three walks or more, since a move to a newer model replaces the enrolment */
+    FEWEST_WINDOWS = 5,    /* in one carry, to be learned */
+    FEWEST_JOINING = 4,    /* windows of a stretch that must fit by themselves */
+    SHORTEST_SIDE = 4,     /* windows on each side of a change of walker */
+    PROVISIONAL_LIFE = 12, /* later vouched walks */
+    /* Three walks or more, since a move to a newer model replaces the enrolment. */
+    VOUCHED_STRETCHES_TO_MOVE = 12,
     MOST_STRETCHES = GA_HELD_WINDOWS / FEWEST_WINDOWS
 };
 enum { OWN, NEWEST };
@@ -268,7 +269,7 @@ gaitauth_status ga_learn_from(ga_voucher *voucher, const gaitauth_model *model, 
     }
     draft_provisional(&self, &profile->provisional, made->sums, &made->provisional);
     ga_profile_teach(profile, &made->fitting[OWN],
-                     made->fitting[NEWEST].count ? &made->fitting[NEWEST] : NULL, STRETCHES_TO_MOVE);
+                     made->fitting[NEWEST].count ? &made->fitting[NEWEST] : NULL, VOUCHED_STRETCHES_TO_MOVE);
     if (ga_same_space(&profile->current, &made->provisional))
         ga_copy_prototypes(&made->provisional, &profile->provisional);
     *learned = true;

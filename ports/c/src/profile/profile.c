@@ -111,11 +111,11 @@ void ga_profile_teach(ga_profile *profile, const ga_prototypes *lesson, const ga
     ga_copy_prototypes(&profile->previous_provisional, &profile->provisional);
     profile->lessons += profile->lessons < UINT32_MAX;
     if (newer && teach_newer(profile, newer, to_move)) return;
-    /* At the first lesson, pin the enrolment's prototypes, up to half of the capacity. */
+    /* At the first lesson, pin the enrolment's prototypes. */
     ga_prototypes known = profile->previous;
-    size_t most = ga_most_prototypes(known.size);
-    if (!known.pinned) known.pinned = known.count < most / 2 ? known.count : most / 2;
-    ga_condense(&known, lesson, most, &profile->current);
+    size_t enrolled = ga_most_enrolled(known.size);
+    if (!known.pinned) known.pinned = known.count < enrolled ? known.count : enrolled;
+    ga_condense(&known, lesson, ga_most_prototypes(known.size), &profile->current);
 }
 
 bool ga_profile_deny(ga_profile *profile) {

@@ -6,6 +6,10 @@ size_t ga_most_prototypes(size_t size) {
     return GA_MAX_NUMBERS / size < GA_MAX_PROTOTYPES ? GA_MAX_NUMBERS / size : GA_MAX_PROTOTYPES;
 }
 
+size_t ga_most_enrolled(size_t size) {
+    return ga_most_prototypes(size) / 2;
+}
+
 size_t ga_most_pending(size_t size) {
     return ga_most_prototypes(size) * GA_MAX_PENDING / GA_MAX_PROTOTYPES;
 }

@@ -37,6 +37,9 @@ static inline int8_t *ga_row(const ga_prototypes *set, size_t index, int mode) {
 
 size_t ga_most_prototypes(size_t size);
 
+/* How many an enrolment may fill. The other half of a profile is for lessons. */
+size_t ga_most_enrolled(size_t size);
+
 /* How many may be provisional, and how many may wait in a newer model's space. */
 size_t ga_most_pending(size_t size);
 

@@ -119,7 +119,7 @@ gaitauth_status gaitauth_enroll(void *memory, size_t size, const gaitauth_model 
         report->warning = GA_OFF_LEG;
     ga_copy_text(self->profile.name, ga_bytes_of(name));
     /* An enrolment is never merged later, so it leaves half of the room to lessons. */
-    ga_condense(&self->lesson, NULL, ga_most_prototypes(model->size) / 2, &self->profile.current);
+    ga_condense(&self->lesson, NULL, ga_most_enrolled(model->size), &self->profile.current);
     return ga_profile_write(&self->profile, profile);
 }
 

@@ -4,11 +4,11 @@
 #include "enroller.h"
 
 #include "../base/envelope.h"
+#include "../decision/recent_walk.h"
 #include "../decision/scoring.h"
 
 #define TARGET_S 60.0
 #define WALK_GAP_S 20.0 /* a longer pause ends a walk */
-#define VOUCH_WITHIN_S 60.0
 #define MAX_PROBATION 4 /* stretches */
 
 #define GYROSCOPE_LEFT_OUT "a faulty gyroscope was left out, so the accelerometer is used alone"
@@ -17,18 +17,13 @@ enum { FORMAT = 1 };
 
 static const gaitauth_enroller_options DEFAULTS = {0};
 
-/* The other half of a profile's room is for lessons. */
-static size_t most_prototypes(const gaitauth_model *model) {
-    return ga_most_prototypes(model->size) / 2;
-}
-
 static ga_prototypes whole_set_in(ga_arena *arena, const gaitauth_model *model) {
-    return ga_prototypes_in(arena, model->size, most_prototypes(model));
+    return ga_prototypes_in(arena, model->size, ga_most_enrolled(model->size));
 }
 
 /* A file of one set: its rows, and generous room for the name and every other field. */
 static size_t file_room(const gaitauth_model *model) {
-    return most_prototypes(model) * (GA_MODES * model->size + 16) + 2 * GAITAUTH_MAX_NAME_BYTES;
+    return ga_most_enrolled(model->size) * (GA_MODES * model->size + 16) + 2 * GAITAUTH_MAX_NAME_BYTES;
 }
 
 static gaitauth_enroller *lay_out(ga_arena *arena, const gaitauth_model *model, size_t backlog) {
@@ -127,7 +122,7 @@ static ga_prototypes prototypes(const gaitauth_enroller *self, size_t tail, ga_a
         ga_summary whole = ga_summary_continued(&self->part, &rest);
         for (size_t i = 0; i < tail; i++) ga_summary_add(&whole, &self->unchecked[i], self->added_s[i]);
         ga_prototypes latest = ga_summarise(&whole, &rest);
-        ga_condense(&self->earlier, &latest, most_prototypes(model), &all);
+        ga_condense(&self->earlier, &latest, ga_most_enrolled(model->size), &all);
     } else {
         ga_copy_prototypes(&self->earlier, &all);
     }
@@ -226,7 +221,7 @@ gaitauth_status gaitauth_enroller_push(gaitauth_enroller *self, const gaitauth_s
 
 void gaitauth_enroller_vouch(gaitauth_enroller *self, double time_s) {
     double since_s = time_s - self->last_walking_s;
-    if (!(since_s >= 0 && since_s <= VOUCH_WITHIN_S && self->part.walking_s > 0)) return;
+    if (!(since_s >= 0 && since_s <= GA_VOUCH_WITHIN_S && self->part.walking_s > 0)) return;
     if (self->part_counts || self->part_has_two_walkers) return;
     self->part_counts = true;
     end_walk(self);
